@@ -6,11 +6,16 @@ import sqlalchemy as sa
 from ..matching.by_hand import HandDecision
 from ..store.schema import decisions
 from .history import History
-from .revision import Opening, Terms
+from .moved import in_their_new_places
+from .revision import Opening, Pins, Terms
 
 
-def decisions_for(history: History, terms: Terms, opening: Opening) -> tuple[HandDecision, ...]:
-    """Oldest first. One that was taken for a day off, or for a day not yet run, falls to the next business day."""
+def decisions_for(
+    history: History, terms: Terms, opening: Opening, today: Pins | None = None
+) -> tuple[HandDecision, ...]:
+    """Oldest first. One that was taken for a day off, or for a day not yet run, falls to the next business day.
+
+    `today` is given by a run of the day, which may read other files than those that are published."""
     query = (
         sa.select(decisions.c.body["by_hand"].label("by_hand"), decisions.c.body["undoes"].label("undoes"))
         .filter_by(recon=terms.recon, changes_matching=True)
@@ -20,7 +25,7 @@ def decisions_for(history: History, terms: Terms, opening: Opening) -> tuple[Han
     taken = history.store.records.rows(query)
     undone = {row.undoes for row in taken}
     ours = [HandDecision.model_validate(each) for row in taken for each in row.by_hand if each["id"] not in undone]
-    return (*_still_apart(history, terms, opening), *ours)
+    return (*_still_apart(history, terms, opening), *in_their_new_places(history, ours, today))
 
 
 def _still_apart(history: History, terms: Terms, opening: Opening) -> list[HandDecision]:

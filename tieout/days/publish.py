@@ -35,7 +35,8 @@ def pin(project: Project, plan: Plan, left: Delivery, right: Delivery) -> Pins:
             f"Use `tieout restate {terms.date} --to {later[0]} --reason TEXT` to put this day before it."
         )
     opening = opening_for(history, terms, rules)
-    return Pins(terms=terms, left=left, right=right, opening=opening, decisions=decisions_for(history, terms, opening))
+    pins = Pins(terms=terms, left=left, right=right, opening=opening)
+    return pins.model_copy(update={"decisions": decisions_for(history, terms, opening, pins)})
 
 
 def publish(project: Project, plan: Plan, pins: Pins, outcome: Outcome, checks: Sequence[CheckResult]) -> Revision:
