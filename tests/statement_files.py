@@ -33,6 +33,7 @@ def read(format, content, control=None, **settings):
     return SimpleNamespace(
         lines=lines,
         aside=aside,
+        pages=[page for chunk in chunks for page in chunk.pages],
         balances=[(b.account, b.currency, b.opening, b.closing) for chunk in chunks for b in chunk.balances],
         of=lambda *fields: [tuple(line[f] for f in fields) if fields[1:] else line[fields[0]] for line in lines],
     )

@@ -27,12 +27,8 @@ def test_an_account_that_holds_nothing():
     assert read("mt535", mt535_page(general=[":17B::ACTI//N"])).lines == []
 
 
-def test_a_file_has_one_page_or_all_of_them():
-    one, two, three = (mt535_page(SHARES, page=page) for page in ("1/MORE", "2/MORE", "3/LAST"))
-    assert len(read("mt535", one + three + two).lines) == 3
-    assert "other files" in read("mt535", two).aside[0][2]
-    for content in (one + two, one + three, one + two + two + three):
-        assert "missing or repeated" in refused("mt535", content)
+def test_a_file_holds_a_page_once():
+    assert "is repeated" in refused("mt535", mt535_page(SHARES) * 2)
 
 
 @pytest.mark.parametrize(

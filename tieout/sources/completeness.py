@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..fields import DATES, EXACT, MEASURES
+from .bare_totals import BareTotals
 from .control import StatedTotals
 from .normalize import Normalizer
 from .origins import Origins
@@ -26,7 +27,11 @@ class Completeness:
         control = reading.source.control
         self._controlled = [field for field in normalizer.number_fields if control and field in control.stated]
         self._totals = dict.fromkeys(self._controlled, Decimal(0))
-        self._subtotals = Subtotals([field for field in MEASURES if field in reading.source.columns], problems)
+        measures = [field for field in MEASURES if field in reading.source.columns]
+        figures = [name for field in normalizer.number_fields for name in origins.names_for(field)]
+        self._subtotals = Subtotals(measures, problems)
+        # Where the sender states the file's sum, that shows whether a row was counted twice.
+        self._bare_totals = BareTotals([] if self._controlled else measures, figures, problems)
         self._rows = 0
         self._days = _days_of(reading)
 
@@ -45,9 +50,12 @@ class Completeness:
             way_out = "The file may be stale: ask for this day's."
             texts.report(self._problems, stale, (f"is not {self._days[0]}, as `as_of` requires", way_out))
         self._subtotals.add(rows.lines, fields)
+        self._bare_totals.add(rows.lines, fields)
 
     def check(self, stated: StatedTotals) -> None:
         self._subtotals.finish()
+        self._problems.refuse()
+        self._bare_totals.finish()
         self._problems.refuse()
         stated.check(
             self._rows,

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Self
 
 import pyarrow as pa
 
-from .reading import Balance, Reading
+from .reading import Balance, Page, Reading
 
 #: The format that a file's extension stands for. Any other file needs `format`.
 EXTENSIONS = {
@@ -51,6 +51,7 @@ class Table:
     """An int64 for each row of `cells`, as an editor counts. They rise through the file, and none repeats."""
     set_aside: Sequence[SetAside] = ()
     balances: Sequence[Balance] = ()
+    pages: Sequence[Page] = ()
     misfits: Sequence[Misfit] = ()
     numeric: Mapping[str, pa.Array] = field(default_factory=dict)
     """By column, which cells the file stored as numbers. These have a decimal point, whatever its text cells have."""

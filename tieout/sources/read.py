@@ -45,7 +45,8 @@ def read_lines(reading: Reading) -> Iterator[Chunk]:
             if not problems.count:
                 signed = [pc.negate(values) if columns[field].negate else values for field, values in fields.items()]
                 lines = pa.record_batch([rows.lines.table.row_numbers, *signed], schema=schema)
-                yield Chunk(lines, rows.set_aside, rows.rows, _balances(reading, table.balances, origins, normalizer))
+                balances = _balances(reading, table.balances, origins, normalizer)
+                yield Chunk(lines, rows.set_aside, rows.rows, balances, table.pages)
         problems.refuse()
         normalizer.finish()
         completeness.check(sorter.stated)

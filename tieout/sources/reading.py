@@ -1,8 +1,10 @@
 """What reading one file takes and gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -36,6 +38,17 @@ class Balance(Model):
     closing: Exact | None = None
 
 
+class Page(NamedTuple):
+    """One page of a statement, whose others may be in other files."""
+
+    path: str
+    row: int
+    statement: str
+    """What it is a page of, in words that all its pages share."""
+    number: int
+    is_last: bool
+
+
 @dataclass(frozen=True)
 class Chunk:
     """A stretch of one file. Over the whole file, `rows` adds up to its lines plus the rows set aside."""
@@ -47,3 +60,4 @@ class Chunk:
     rows: int
     """Rows that the format's reader met, counted before any was filtered or parsed. The header is not one."""
     balances: tuple[Balance, ...] = ()
+    pages: Sequence[Page] = ()

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from ...errors import quote
-from ..reading import Reading
+from ..reading import Page, Reading
 from .elements import Element, elements
-from .entries import Aside, Discrepancy, Entry, Finding, Period, Unreadable, lone_page, reference, unsigned
+from .entries import Aside, Discrepancy, Entry, Finding, Period, Unreadable, reference, unsigned
 from .tabulate import CASH, statement_format
 from .totals import Tally
 
@@ -28,7 +28,7 @@ _DAY = re.compile(r"(\d{4}-\d\d-\d\d)(?:Z|[+-]\d\d:\d\d)?", re.ASCII)
 
 
 def parse(reading: Reading) -> Iterator[Finding]:
-    statement = _Statement()
+    statement, message_page = _Statement(), None
     for element in elements(reading, containers={*_STATEMENTS, *_STATEMENTS.values()}):
         if element.name == "Ntry":
             yield statement.entry(element)
@@ -39,19 +39,29 @@ def parse(reading: Reading) -> Iterator[Finding]:
             statement.currency = element.one("Ccy")
         elif element.name == "TxsSummry":
             statement.summary = element
-        elif element.name == "GrpHdr" or element.name.endswith("Pgntn"):
-            page, last = (element.one(name, f"MsgPgntn/{name}") for name in ("PgNb", "LastPgInd"))
-            if page.lstrip("0") not in ("", "1") or last in ("false", "0"):
-                statement.paged = True
-                yield lone_page(element.row, page)
+        elif element.name == "GrpHdr":
+            if message_page := _page(reading, element, "MsgPgntn/"):
+                yield message_page
+        elif element.name.endswith("Pgntn"):
+            statement.page = _page(reading, element)
         elif element.name in _STATEMENTS.values():
-            yield from statement.finish(element)
-            statement = _Statement(paged=statement.paged)
+            pages = filter(None, (message_page, statement.page))
+            yield from statement.finish(element, is_whole=all(page.is_last and page.number <= 1 for page in pages))
+            statement = _Statement()
+
+
+def _page(reading: Reading, element: Element, under: str = "") -> Page | None:
+    if not (text := element.one(f"{under}PgNb")):
+        return None
+    if not re.fullmatch(r"\d{1,9}", text):
+        raise Unreadable(element.row, f"{quote(text)} is not a page number")
+    is_last = element.one(f"{under}LastPgInd").lower() not in ("false", "0")
+    return Page(reading.path, element.row, "a message", int(text), is_last)
 
 
 @dataclass
 class _Statement:
-    paged: bool = False
+    page: Page | None = None
     account: str = ""
     currency: str = ""
     summary: Element | None = None
@@ -128,10 +138,12 @@ class _Statement:
         amount = unsigned(element.one("Amt").removeprefix("+"), element.row, negative=indicator == "DBIT")
         return element.one("Amt@Ccy") or self.currency, amount, indicator == "DBIT"
 
-    def finish(self, statement: Element) -> Iterator[Finding]:
+    def finish(self, statement: Element, *, is_whole: bool) -> Iterator[Finding]:
         if not self.account:
             raise Unreadable(statement.row, "this statement names no account")
-        if self.summary and not self.paged:
+        if self.page:
+            yield self.page._replace(statement=f"the statement of account {quote(self.account)}")
+        if self.summary and is_whole:
             yield from self._check_summary(self.summary)
         ends = {currency: _ends(kinds, final=statement.name == "Stmt") for currency, kinds in self.balances.items()}
         opened, closed = ({currency for currency, pair in ends.items() if pair[end] is not None} for end in (0, 1))

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from ...errors import quote
 from ...fields import DECIMAL_PLACES, WHOLE_DIGITS
 from ..limits import MOST_CELL_BYTES
+from ..reading import Page
 
 #: Characters in one row, field or XML element. The formats themselves allow a few thousand at most.
 LONGEST_FIELD = MOST_CELL_BYTES
@@ -50,7 +51,7 @@ class Discrepancy(NamedTuple):
     problem: str
 
 
-Finding = Entry | Aside | Period | Discrepancy
+Finding = Entry | Aside | Period | Page | Discrepancy
 
 
 class Unreadable(Exception):
@@ -92,7 +93,3 @@ def reference(*candidates: str) -> str:
 def unwrap(parts: list[str], width: int, indent: int = 0) -> str:
     """Join wrapped text, which starts `indent` characters in. A part that just fills its row was cut in mid-word."""
     return " ".join("".join(part if len(part) == width else part + " " for part in parts)[indent:].split())
-
-
-def lone_page(row: int, number: object) -> Aside:
-    return Aside(row, "skipped", "one page of a statement: the others must be in other files", f"page {number}")

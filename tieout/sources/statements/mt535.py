@@ -7,9 +7,9 @@ from decimal import Decimal
 
 from ...errors import quote
 from ...fields import EXACT, money
-from ..reading import Reading
+from ..reading import Page, Reading
 from . import swift
-from .entries import Aside, Discrepancy, Entry, Finding, Period, Unreadable, lone_page
+from .entries import Aside, Discrepancy, Entry, Finding, Period, Unreadable
 from .swift import END, Field
 from .tabulate import statement_format, text_rows
 
@@ -29,34 +29,33 @@ _KINDS = ("UNIT", "FAMT", "AMOR")
 
 
 def parse(reading: Reading) -> Iterator[Finding]:
-    page: _Page | None = None
-    statements: dict[tuple[str, ...], list[_Page]] = {}
+    message: _Message | None = None
+    seen: set[tuple[str, int]] = set()
     for item in swift.fields(text_rows(reading), ("70C", "70E"), _KNOWN):
         if isinstance(item, Aside):
             yield item
             continue
         starts = (item.tag, item.text) == ("16R", "GENL")
-        if page and (starts or item.tag == END):
-            yield from page.finish(statements)
-            page = None
+        if message and (starts or item.tag == END):
+            yield from message.finish(seen)
+            message = None
         if starts:
-            page = _Page(item.row)
-        if page:
-            yield from page.take(item)
+            message = _Message(reading.path, item.row)
+        if message:
+            yield from message.take(item)
         elif item.tag != END:
             raise Unreadable(
                 item.row, f"field {item.tag} is outside any statement, each of which starts with :16R:GENL"
             )
-    if page:
-        yield from page.finish(statements)
-    for pages in statements.values():
-        yield from _check_pages(sorted(pages, key=lambda page: page.number))
+    if message:
+        yield from message.finish(seen)
 
 
 @dataclass
-class _Page:
-    """One message. A long statement takes several."""
+class _Message:
+    """One page. A long statement takes several."""
 
+    path: str
     row: int
     number: int = 0
     more: bool = False
@@ -141,7 +140,7 @@ class _Page:
         }
         return Entry(row, values)
 
-    def finish(self, statements: dict[tuple[str, ...], list["_Page"]]) -> Iterator[Finding]:
+    def finish(self, seen: set[tuple[str, int]]) -> Iterator[Finding]:
         if self.blocks:
             raise Unreadable(self.blocks[-1].row, "the block that starts here never ends, so the statement is cut off")
         if self.general.get("active") == "Y" and not self.holdings:
@@ -152,20 +151,13 @@ class _Page:
             if self.values.keys() == {currency} and stated != self.values[currency]:
                 total, summed = quote(money(stated)), quote(money(self.values[currency]))
                 yield Discrepancy(self.stated_value.row, f"the page's value is {total}, but its holdings give {summed}")
-        key = tuple(self.general.get(name, "") for name in ("account", "statement_date", "basis"))
-        statements.setdefault(key, []).append(self)
-        yield Period(self.row, key[0], "")
-
-
-def _check_pages(pages: list[_Page]) -> Iterator[Finding]:
-    """Pages may arrive as one file each. A file that holds several must hold them all."""
-    first, last = pages[0], pages[-1]
-    if len(pages) == 1:
-        if first.more or first.number > 1:
-            yield lone_page(first.row, first.number)
-    elif last.more or [page.number for page in pages] != list(range(1, len(pages) + 1)):
-        numbers = ", ".join(str(page.number) for page in pages[:20]) + (" and says that more follow" * last.more)
-        yield Discrepancy(last.row, f"a page of this statement is missing or repeated: the file has pages {numbers}")
+        account, *rest = (self.general.get(name, "") for name in ("account", "statement_date", "basis"))
+        statement = " ".join(filter(None, (f"the statement of account {quote(account)}", *rest)))
+        if (statement, self.number) in seen:
+            yield Discrepancy(self.row, f"page {self.number} of {statement} is repeated")
+        seen.add((statement, self.number))
+        yield Page(self.path, self.row, statement, self.number, not self.more)
+        yield Period(self.row, account, "")
 
 
 def _account(item: Field) -> str:

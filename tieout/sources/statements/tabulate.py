@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ... import __version__
 from ...errors import DataError
 from ..formats import Format, SetAside, Table
-from ..reading import Reading
+from ..reading import Page, Reading
 from ..text import read_blocks
 from .balances import Accounts
 from .entries import LONGEST_FIELD, Discrepancy, Entry, Finding, Period, Unreadable
@@ -51,6 +52,7 @@ def _tables(findings: Iterator[Finding], columns: Sequence[str], checked: bool) 
     accounts, unnamed = Accounts(), Counter[tuple[str, str]]()
     rows: list[tuple[int, dict[str, str]]] = []
     aside: list[SetAside] = []
+    pages: list[Page] = []
     last_row, is_statement = 0, False
     for found in findings:
         if isinstance(found, Entry):
@@ -64,6 +66,8 @@ def _tables(findings: Iterator[Finding], columns: Sequence[str], checked: bool) 
         elif isinstance(found, Period):
             accounts.add(found)
             is_statement = True
+        elif isinstance(found, Page):
+            pages += [found] * checked
         elif isinstance(found, Discrepancy):
             if checked:
                 raise _refusal(found)
@@ -78,7 +82,7 @@ def _tables(findings: Iterator[Finding], columns: Sequence[str], checked: bool) 
         raise _Empty
     if checked and (discrepancy := next(accounts.discrepancies(), None)):
         raise _refusal(discrepancy)
-    yield Table.of(columns, rows, aside, list(accounts.balances()))
+    yield replace(Table.of(columns, rows, aside, list(accounts.balances())), pages=pages)
 
 
 def _refusal(discrepancy: Discrepancy) -> Unreadable:
