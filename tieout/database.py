@@ -13,6 +13,7 @@ from .fields import BALANCES, DATES, DECIMAL_PLACES, NUMBERS
 
 Database = duckdb.DuckDBPyConnection
 NUMBER = f"decimal(38, {DECIMAL_PLACES})"
+ROWS_A_GROUP = 122_880
 
 CONFIG: dict[str, str] = {
     "autoinstall_known_extensions": "false",
@@ -29,6 +30,11 @@ def connect() -> Database:
 def prepare(database: Database) -> Database:
     database.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
     return database
+
+
+def size_for(database: Database, rows: int) -> Database:
+    """DuckDB shares out work by groups of rows. With less than one group, a second thread only adds waiting."""
+    return database.execute("set threads = 1") if rows < ROWS_A_GROUP else database
 
 
 def confine(database: Database, readable: Iterable[Path] = ()) -> None:

@@ -17,12 +17,16 @@ class Project:
     def __init__(self, root: Path, operator: str | None = None) -> None:
         self.root = root.resolve()
         self.operator = operator or getpass.getuser()
-        self.out = self.root / "out"
+        self.is_rehearsal = False
         if not any((self.root / mark).exists() for mark in ("rules", STORE, FILE)):
             raise HumanError(
                 f"{self.root} is not a Tieout project: it has no rules folder and no store. "
                 "Give --project DIR, or start one with `tieout init` or `tieout demo`."
             )
+
+    @property
+    def out(self) -> Path:
+        return self.root / ("out/preview" if self.is_rehearsal else "out")
 
     @cached_property
     def settings(self) -> Settings:
@@ -39,5 +43,5 @@ class Project:
         with self.store.rehearsal(recon) as store:
             copy = Project(self.root, self.operator)
             copy.store, copy.settings = store, self.settings.model_copy(update={"model": None})
-            copy.out = self.out / "preview"
+            copy.is_rehearsal = True
             yield copy

@@ -1,14 +1,15 @@
 """The process that `tieout` and `python -m tieout.cli` start."""
 
 import gc
+import os
 
-#: Importing Dagster and pandas makes a million objects that are never garbage. At Python's default of 700, looking
-#: through them again and again takes a third of a small day's time.
+#: Libraries make a million objects that are never garbage. Python's default of 700 looks through them again and again.
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def start() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 20, 20)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here multiplies matrices, and its idle threads spin
     from . import main
 
     try:

@@ -1,9 +1,12 @@
 """Running a range of days from the command line, and what is printed of each."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import cache
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,6 +19,9 @@ from ..errors import HumanError, Refusal
 from ..fields import SIDES
 from ..project import Project
 from ..rulebook.versions import Rulebook, recon_names
+
+if TYPE_CHECKING:
+    from ..pipelines.runner import Runner
 
 
 def recons_due(project: Project, only: str | None, first: date, last: date) -> list[str]:
@@ -64,9 +70,7 @@ def run_days(
     """Each day's revision, and whether it was already published. The request is for the first day alone."""
     days, history = days_due(project, recon, first, last), History(project.store, recon)
     with progress("Starting"):
-        from ..pipelines.runner import Runner
-
-        runner = Runner(project, recon, days)
+        runner = _load_dagster()(project, recon, days)
     for day in days:
         published = history.current(day)
         asked = request_for(project, recon, day, request) if day == first else None
@@ -118,6 +122,17 @@ def require_same_inbox(project: Project, published: Revision) -> None:
             f"{published.date} is published, and did not read what the inbox now holds in {', '.join(changed)}. "
             f"To take that in as a new revision, use `tieout restate {published.date} --reason TEXT`."
         )
+
+
+@cache
+def _load_dagster() -> type["Runner"]:
+    """What Dagster and pandas make as they load is never garbage, and looking through it takes a fifth of the time."""
+    gc.disable()
+    from ..pipelines.runner import Runner
+
+    gc.freeze()
+    gc.enable()
+    return Runner
 
 
 def _is_on_record(published: Revision) -> bool:

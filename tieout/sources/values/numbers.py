@@ -37,7 +37,7 @@ def read_numbers(texts: pa.Array, mark: str) -> pa.Array:
     if numbers is not None:
         return numbers
     numbers = _read_dressed(texts, mark)
-    if numbers.null_count > texts.null_count:
+    if numbers.null_count > texts.null_count and (byte_range(texts)[1] > ord("9") or ord("$") in layout(texts)[1]):
         rest = only(texts, ~is_filled(numbers))
         rest = pc.replace_substring_regex(rest, _ABBREVIATED, r"\1\2")
         rest = pc.replace_substring_regex(rest, rf"^[$£€¥]{_GAP}[{_MINUS}]$", "0")  # an accountant's zero
