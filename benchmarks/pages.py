@@ -7,6 +7,7 @@ decision. Each figure is the median of several requests: time on the clock, and 
 """
 
 import argparse
+import gc
 import random
 import statistics
 import tempfile
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import yaml
 
+from tieout.cli.__main__ import OBJECTS_BETWEEN_COLLECTIONS
 from tieout.cli.reviewing import WORKSHOP
 from tieout.days.history import History
 from tieout.days.trace import trace_day
@@ -25,7 +27,7 @@ from tieout.review.access import Person
 from tieout.review.choice import FINDING_ID, Choice
 from tieout.review.decisions import decide
 from tieout.review.desk import Desk, Workshop
-from tieout.review.web import create_app
+from tieout.review.web import compile_templates, create_app
 from tieout.review.web.site import Site
 
 DAY = date(2026, 3, 2)
@@ -77,8 +79,9 @@ def timed(client, path: str) -> tuple[float, float]:
 
 
 def measure(project: Project) -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 20, 20)  # as `tieout serve` has it
     site = Site(project, WORKSHOP, 8000)
-    app, day = create_app(site), f"/days/many/{DAY}"
+    app, day = compile_templates(create_app(site)), f"/days/many/{DAY}"
     clients = {role: app.test_client() for role in ROLES}
     for role, client in clients.items():
         with client.session_transaction() as session:

@@ -1,5 +1,6 @@
 """CPU time to write a day's workbook and reopen it: `python benchmarks/workbook.py [BREAKS ...]`."""
 
+import gc
 import random
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
+from tieout.cli.__main__ import OBJECTS_BETWEEN_COLLECTIONS
 from tieout.days.history import History
 from tieout.project import Project
 
@@ -61,8 +63,7 @@ def measure(breaks: int) -> None:
 
 if __name__ == "__main__":
     import_module("pandas"), import_module("tieout.days.trace")  # a run has these before it reaches the workbook
-    timed(
-        "imports", lambda: [import_module(name) for name in ("tieout.checks.workbook", "openpyxl", "python_calamine")]
-    )
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 20, 20)
+    timed("imports", lambda: [import_module(name) for name in ("tieout.checks.workbook", "python_calamine")])
     for size in sys.argv[1:] or (10, 1_000, 50_000):
         measure(int(size))

@@ -1,10 +1,13 @@
 """The workbook, reopened as a reader would find it, must show the revision's figures."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from decimal import Decimal
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
+
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from tieout.days.history import History
 from tieout.days.revision import Attachment, CheckResult, Revision
@@ -12,16 +15,16 @@ from tieout.errors import SystemFault, quote
 from tieout.fields import EXACT
 from tieout.matching.summary import Summary
 from tieout.project import Project
-from tieout.reports.sheets.book import MOST_ROWS
 from tieout.reports.sheets.figures import DIGITS_KEPT, added
 from tieout.reports.sheets.table import DOES_NOT_TIE
-from tieout.reports.workbook import issue_workbook
-from tieout.reports.workbook.breaks import DIFFERENCES
+from tieout.reports.workbook import WITH_TOTALS, issue_workbook
+from tieout.reports.workbook.breaks import DIFFERENCES, breaks_shown
 from tieout.rulebook.words import counted, titled
 from tieout.store.objects import sha256_of
 
 Grid = list[list[Any]]
-WITH_FORMULAS = ("Cover", "Summary", "Checks", "Roll-forward", "Ageing", "Inputs")
+#: The row and column of each formula, by sheet.
+Formulas = dict[str, list[tuple[int, int]]]
 
 
 def new_edition(project: Project, revision: Revision) -> Attachment:
@@ -37,38 +40,38 @@ def reopen(project: Project, revision: Revision, attachment: Attachment) -> Chec
     """A workbook that is wrong as it was issued stops the day. One that someone has since changed only warns."""
     name, summary = attachment.body["path"], revision.outcome.summary
     path = project.root / name
+    lost = [other for other in attachment.body["files"] if not (project.root / other).is_file()]
+    changed = not lost and sha256_of(path) != attachment.body["files"][name]
     try:
-        fault = next(_faults(path, revision), None)
+        formulas = None if changed else attachment.body.get("formulas")
+        fault = f"{lost[0]} is missing" if lost else next(_faults(path, revision, formulas), None)
     except Exception as error:  # whatever stops a reader from opening it is this check's finding
         fault = f"it cannot be read ({type(error).__name__})"
-    lost = [other for other in attachment.body["files"] if not (project.root / other).is_file()]
-    fault = f"{lost[0]} is missing" if lost else fault
-    changed = bool(fault) and not lost and sha256_of(path) != attachment.body["files"][name]
     said = f"{name} reopens with the day's digest, its totals and {counted(summary.breaks, 'break')}."
     if fault:
         since = " has been changed since it was issued, and" if changed else ""
         said = f"{name}{since} does not agree with the day: {fault}. `tieout workbook {revision.date}` writes another."
-    return CheckResult(name="workbook_reopens", passed=not fault, blocking=not changed, said=said)
+    return CheckResult(name="workbook_reopens", passed=not fault, blocking=not (fault and changed), said=said)
 
 
-def _faults(path: Path, revision: Revision) -> Iterator[str]:
+def _faults(path: Path, revision: Revision, formulas: Formulas | None) -> Iterator[str]:
     from python_calamine import CalamineWorkbook
 
     with CalamineWorkbook.from_path(path) as book:
-        names = [name for name in book.sheet_names if name in (*WITH_FORMULAS, "Breaks", "More breaks")]
+        names = [name for name in book.sheet_names if name in (*WITH_TOTALS, "Breaks", "More breaks")]
         sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(False) for name in names}
     if not any(revision.outcome.digest in row for row in sheets["Cover"]):
         yield "its cover lacks the digest"
     yield from _list_faults(sheets, revision.outcome.summary)
     yield from _total_faults(sheets, revision.outcome.summary)
-    yield from _formula_faults(path, sheets)
+    yield from _formula_faults(sheets, formulas or _formulas_in(path))
 
 
 def _list_faults(sheets: dict[str, Grid], summary: Summary) -> Iterator[str]:
     """The breaks are added up afresh from their cells."""
     listed, more = _table(sheets.get("Breaks", []), "Break"), _table(sheets.get("More breaks", []), "Bucket")
     count = len(listed) + sum(int(row["Breaks"]) for row in more)
-    if count != summary.breaks or len(listed) != min(summary.breaks, MOST_ROWS):
+    if count != summary.breaks or len(listed) != breaks_shown(summary):
         yield f"it lists {counted(count, 'break')} of {summary.breaks:,}"
     in_currency: dict[str, list[dict[str, Any]]] = {}
     for row in listed + more:
@@ -91,19 +94,25 @@ def _total_faults(sheets: dict[str, Grid], summary: Summary) -> Iterator[str]:
                 yield f"its Checks sheet shows {quote(cell)} in place of {quote(figure)}"
 
 
-def _formula_faults(path: Path, sheets: dict[str, Grid]) -> Iterator[str]:
+def _formula_faults(sheets: dict[str, Grid], formulas: Formulas) -> Iterator[str]:
     """A formula with no stored result shows as blank or zero in a preview, which looks reconciled."""
+    for name, cells in formulas.items():
+        for row, place in cells:
+            if (stored := sheets[name][row][place]) in ("", DOES_NOT_TIE):
+                cell = xl_rowcol_to_cell(row, place)
+                yield f"the formula in {name}!{cell} holds {quote(stored) if stored else 'nothing'}"
+
+
+def _formulas_in(path: Path) -> Formulas:
+    """For a workbook that someone has saved, whose cells may have moved since it was issued."""
     import openpyxl
 
-    book = openpyxl.load_workbook(path, read_only=True)
-    try:
-        for name in (name for name in WITH_FORMULAS if name in sheets):
-            for cells, results in zip(book[name].iter_rows(), sheets[name], strict=False):
-                for cell, stored in zip(cells, results, strict=False):
-                    if cell.data_type == "f" and stored in ("", DOES_NOT_TIE):
-                        yield f"the formula in {name}!{cell.coordinate} holds {quote(stored) if stored else 'nothing'}"
-    finally:
-        book.close()
+    with closing(openpyxl.load_workbook(path, read_only=True)) as book:
+        return {
+            name: [(c.row - 1, c.column - 1) for cells in book[name].iter_rows() for c in cells if c.data_type == "f"]
+            for name in WITH_TOTALS
+            if name in book
+        }
 
 
 def _table(grid: Grid, heading: str) -> list[dict[str, Any]]:

@@ -30,18 +30,21 @@ class Book:
         return self.sheets[-1]
 
     def listing(
-        self, sheet: Sheet, database: Database, query: str, columns: Sequence[Column], excerpt: int = EXCERPT_ROWS
+        self, sheet: Sheet, database: Database, query: str, columns: Sequence[Column], excerpt: int | None = None
     ) -> Table | None:
-        """Fill a sheet with the rows of an ordered query. If it cannot hold them whole, a file beside it does."""
-        found = rows(database, f"from ({query}) limit {MOST_ROWS + 1}")
+        """Fill a sheet with the rows of an ordered query. If it cannot hold them whole, a file beside it does.
+
+        Whoever knows that the list is too long gives `excerpt`, the number of rows to show.
+        """
+        found = rows(database, f"from ({query}) limit {excerpt or MOST_ROWS + 1}")
         if not found:
             return None
         columns = [column for column in columns if column.name in found[0]]
-        if len(found) > MOST_ROWS:
+        if excerpt or len(found) > MOST_ROWS:
+            del found[excerpt or EXCERPT_ROWS :]
             name, count = self._write_beside(sheet, database, query, columns)
-            said = f"This sheet shows the first {excerpt:,} of {count:,} rows. All of them are in {name}"
+            said = f"This sheet shows the first {len(found):,} of {count:,} rows. All of them are in {name}"
             sheet.put(Note(f"{said}, beside this workbook.", "warning"))
-            del found[excerpt:]
         elif any(isinstance(value, str) and len(value) > LONGEST_TEXT for row in found for value in row.values()):
             name, _ = self._write_beside(sheet, database, query, columns)
             sheet.put(Note(f"Text too long for a cell is cut short. It is whole in {name}, beside this workbook."))

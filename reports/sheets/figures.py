@@ -1,13 +1,14 @@
 """Exact figures in a spreadsheet, which keeps 15 digits and adds in binary floating point."""
 
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
-from functools import lru_cache, reduce
+from decimal import Context, Decimal
+from functools import reduce
 from typing import NamedTuple
 
-from tieout.fields import EXACT, plain
+from tieout.fields import EXACT
 
 DIGITS_KEPT = 15
+_AS_KEPT = Context(prec=DIGITS_KEPT)
 
 
 class Formula(NamedTuple):
@@ -17,18 +18,10 @@ class Formula(NamedTuple):
     result: Decimal | int | str
 
 
-@lru_cache(maxsize=2**14)  # each figure is asked about by its cell, and by every total that takes it in
-def spelt(number: Decimal | int) -> str:
-    return plain(Decimal(number))
-
-
-def places(number: Decimal | int) -> int:
-    return len(spelt(number).partition(".")[2])
-
-
 def fits(number: Decimal | int) -> bool:
     """Whether a cell can hold this number. One that does not fit is written out in full, as text."""
-    return len(spelt(number).replace(".", "").lstrip("-0")) <= DIGITS_KEPT
+    kept = _AS_KEPT.plus(number)
+    return kept == number and kept.adjusted() < DIGITS_KEPT
 
 
 def added(terms: Iterable[Decimal | int]) -> Decimal:
@@ -41,9 +34,12 @@ def live_sum(expression: str, terms: Sequence[Decimal | int]) -> Formula | Decim
     Adding n doubles errs by less than n * gross / 2**53. While that is under half of the last decimal place,
     rounding to that place removes the noise, and so a tie recalculates to exactly zero.
     """
-    total, last_place = added(terms), max(map(places, terms), default=0)
-    sizes = [EXACT.abs(term) for term in terms if term]
-    if not fits(total) or EXACT.scaleb(EXACT.multiply(added(sizes), len(sizes)), last_place) >= 2**52:
+    terms = [EXACT.normalize(term) for term in terms if term]
+    total, gross = added(terms), added(map(EXACT.abs, terms))
+    last_place = -int(gross.as_tuple().exponent)  # an exact sum has as many places as its longest term
+    units = int(EXACT.scaleb(gross, last_place))
+    all_fit = units < 10**DIGITS_KEPT or all(map(fits, (total, *terms)))
+    if not all_fit or units * len(terms) >= 2**52:
         return total
     # Rounding to fewer than two places would hide cents that someone types into the sheet.
-    return Formula(f"ROUND({expression},{max(last_place, 2)})", total) if all(map(fits, terms)) else total
+    return Formula(f"ROUND({expression},{max(last_place, 2)})", total)

@@ -56,12 +56,15 @@ class Layout:
     def heights(self) -> Iterator[tuple[int, float]]:
         """For the rows that differ from the usual."""
         for row, first, last, text, most_lines in self._wrapped:
-            room = sum(self.widths[place] for place in range(first, last + 1)) - PADDING + 0.01
-            lines = min(sum(_lines(width_of(line), room) for line in text.split("\n")), most_lines)
+            width = self.widths[first] if first == last else sum(self.widths[n] for n in range(first, last + 1))
+            lines = min(_lines(text, width - PADDING + 0.01), most_lines)
             if lines > 1:
                 self.heighten(row, ROW_POINTS + (lines - 1) * LINE_POINTS)
         return ((row, min(points, TALLEST_ROW)) for row, points in self._least_heights.items())
 
 
-def _lines(width: float, room: float) -> int:
+def _lines(text: str, room: float) -> int:
+    if "\n" in text:
+        return sum(_lines(line, room) for line in text.split("\n"))
+    width = width_of(text)
     return 1 if width <= room else ceil(1.08 * width / room)  # wrapping at words wastes the end of each line

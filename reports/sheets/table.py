@@ -9,7 +9,7 @@ from xlsxwriter.utility import quote_sheetname, xl_col_to_name
 
 from tieout.fields import EXACT
 
-from .figures import Formula, fits, live_sum
+from .figures import Formula, added, fits, live_sum
 
 Row = dict[str, Any]
 Kind = Literal["text", "code", "prose", "hypothesis", "status", "money", "number", "count", "share", "date", "blank"]
@@ -41,6 +41,7 @@ class Table:
         self.footer: Row = {}
         #: Whether a total had to be written as a value.
         self.has_fixed_totals = False
+        self._groups: dict[tuple[str, ...], dict[tuple[Any, ...], list[Row]]] = {}
 
     def cell(self, name: str, index: int) -> str:
         return f"{xl_col_to_name(self.places[name])}{self.header_row + 2 + index}"
@@ -55,6 +56,14 @@ class Table:
         shown = result(self.rows[index][name])
         live = isinstance(shown, str) or (shown is not None and fits(shown))
         return Formula(f"{quote_sheetname(self.sheet)}!{self.cell(name, index)}", shown) if live else shown
+
+    def grouped(self, *by: str) -> Mapping[tuple[Any, ...], list[Row]]:
+        """The rows, by their values in these columns."""
+        if by not in self._groups:
+            groups = self._groups[by] = defaultdict(list)
+            for row in self.rows:
+                groups[tuple(map(row.get, by))].append(row)
+        return self._groups[by]
 
     def add(self, name: str, plus: Sequence[str], minus: Sequence[str] = ()) -> None:
         """Fill a column with the sum of others in its row."""
@@ -87,7 +96,6 @@ class Table:
         SUMIFS would read `*`, `<5` or `007` in a user's text as a pattern, so the formulas compare with EXACT.
         """
         sources = [source for source in sources if of in source.places or of == "count"]
-        groups = [(source, source._grouped(of, by, gross)) for source in sources]
         # ABS fails on a whole column if one figure in it had to be written as text.
         must_be_fixed = gross and not all(fits(result(row[of]) or 0) for source in sources for row in source.rows)
         for index in range(len(self.rows)) if only is None else only:
@@ -98,10 +106,12 @@ class Table:
                 for source in sources
                 if all(row.get(column) is None or column in source.places for column in by)
             ]
-            terms = [term for _, group in groups for term in group.get(key, ())]
+            terms = [result(each.get(of, 1)) or 0 for source in sources for each in source.grouped(*by).get(key, ())]
+            if gross:
+                terms = list(map(EXACT.abs, terms))
             if not parts or must_be_fixed:
                 self.has_fixed_totals |= bool(parts)
-                row[name] = result(live_sum("", terms))
+                row[name] = added(terms)
             elif of == "count":
                 row[name] = Formula("+".join(parts), sum(terms))
             else:
@@ -125,13 +135,6 @@ class Table:
     def _criterion(self, name: str, index: int) -> str:
         """The cell to compare with. A value that the table does not show is one of the report's own words."""
         return f"${self.cell(name, index)}" if name in self.places else f'"{self.rows[index].get(name) or ""}"'
-
-    def _grouped(self, of: str, by: Sequence[str], gross: bool) -> dict[tuple[Any, ...], list[Any]]:
-        groups = defaultdict(list)
-        for row in self.rows:
-            term = result(row.get(of, 1)) or 0
-            groups[tuple(map(row.get, by))].append(EXACT.abs(term) if gross else term)
-        return groups
 
     def _sumproduct(self, of: str, criteria: Mapping[str, str], gross: bool) -> str:
         arrays = [f"--EXACT({self.span(name)},{cell})" for name, cell in criteria.items() if name in self.places]

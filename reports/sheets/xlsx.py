@@ -1,26 +1,24 @@
 """Writing a book's sheets as an .xlsx file, laid out for the screen and for print."""
 
-from datetime import date, datetime
-from decimal import Decimal
+from datetime import datetime
 from math import ceil
 from typing import Any
 
 import xlsxwriter
 
-from .book import LONGEST_TEXT, Book
-from .figures import DIGITS_KEPT, Formula, fits, places, spelt
-from .layout import ROW_POINTS, Layout, width_of
-from .looks import BASE, GREY, LOOKS, NAVY, number_look
+from .book import Book
+from .cells import WIDEST_TEXT, Cells, Formats
+from .figures import DIGITS_KEPT
+from .layout import ROW_POINTS, Layout
+from .looks import BASE, GREY, LOOKS, NAVY
 from .sheet import TOP_ROWS, Banner, Block, Chart, Fact, Heading, Note, Sheet
-from .table import DOES_NOT_TIE, NUMERIC, TIES, Column, Table, result
+from .table import DOES_NOT_TIE, NUMERIC, TIES, Column, Table
 
 #: Widths are in characters.
-LABEL_WIDTH, WIDEST_TEXT, WIDEST_PROSE, WIDEST_PAGE = 19, 40, 56, 240
+LABEL_WIDTH, WIDEST_PAGE = 19, 240
 GAP_POINTS = 9
 #: A cover of more rows than this runs over the page, in place of shrinking to fit.
 LONGEST_COVER = 70
-#: Spreadsheets disagree about the days before this one.
-FIRST_DATE = date(1900, 3, 1)
 A4 = 9
 GOOD_NEWS = (TIES, "Passed", "Proved", "Reconciled")
 BAD_NEWS = (DOES_NOT_TIE, "Failed", "Not published")
@@ -30,33 +28,22 @@ LONG_FIGURES = (
 )
 
 
-def write_xlsx(book: Book, title: str, footer: str, created: datetime) -> None:
-    """The same book gives the same bytes."""
+def write_xlsx(book: Book, title: str, footer: str, created: datetime) -> dict[str, list[tuple[int, int]]]:
+    """The same book gives the same bytes. Gives the row and column of each formula, by sheet."""
     with xlsxwriter.Workbook(book.path, {"in_memory": True, "default_format_properties": BASE}) as workbook:
         workbook.set_properties({"title": "".join(filter(str.isprintable, title)), "created": created})
-        formats = _Formats(workbook)
-        for sheet in book.sheets:
-            if sheet.blocks:
-                _Page(workbook, formats, sheet).write(footer)
-
-
-class _Formats(dict[tuple[str | int, ...], Any]):
-    """Formats by the names of their looks. A number among the names stands for that many decimal places."""
-
-    def __init__(self, workbook: Any) -> None:
-        self.workbook = workbook
-
-    def __missing__(self, names: tuple[str | int, ...]) -> Any:
-        looks = [number_look(name) if isinstance(name, int) else LOOKS[name] for name in names]
-        self[names] = self.workbook.add_format({key: value for look in looks for key, value in look.items()})
-        return self[names]
+        formats = Formats(workbook)
+        pages = [_Page(workbook, formats, sheet) for sheet in book.sheets if sheet.blocks]
+        for page in pages:
+            page.write(footer)
+    return {page.sheet.name: page.cells.formulas for page in pages}
 
 
 class _Page:
-    def __init__(self, workbook: Any, formats: _Formats, sheet: Sheet) -> None:
+    def __init__(self, workbook: Any, formats: Formats, sheet: Sheet) -> None:
         self.workbook, self.formats, self.sheet = workbook, formats, sheet
         self.page, self.layout = workbook.add_worksheet(sheet.name), Layout()
-        self.has_long_figures = False
+        self.cells = Cells(self.page, formats, self.layout)
         #: Cells that run on to the sheet's edge: the row, the first column, the text and its looks.
         self.wide_cells: list[tuple[int, int, str, tuple[str, ...]]] = []
 
@@ -69,8 +56,8 @@ class _Page:
             if isinstance(block, Table):
                 self._table(block)
         self.layout.fill_page()
-        self._text(0, 0, self.sheet.title or self.sheet.name, "title")
-        self._text(1, 0, self.sheet.purpose, "subtitle")
+        self.cells.text(0, 0, self.sheet.title or self.sheet.name, "title")
+        self.cells.text(1, 0, self.sheet.purpose, "subtitle")
         self.layout.heighten(0, 30)
         for row, block in blocks.items():
             self._block(row, block)
@@ -78,7 +65,7 @@ class _Page:
             self._chart(chart)
         for row, place, text, looks in self.wide_cells:
             self._across(row, place, text, *looks)
-        if self.has_long_figures:
+        if self.cells.has_long_figures:
             self._across(self.sheet.next_row + 1, 0, LONG_FIGURES, "quiet")
         self._set_sizes()
         self._set_up(footer)
@@ -86,7 +73,7 @@ class _Page:
     def _block(self, row: int, block: Block) -> None:
         match block:
             case Heading(text):
-                self._text(row, 0, text, "heading")
+                self.cells.text(row, 0, text, "heading")
                 self.layout.heighten(row, 21)
                 self.layout.heighten(row - 1, GAP_POINTS)
             case Note(text, tone):
@@ -98,86 +85,41 @@ class _Page:
                 self._fact(row, block)
 
     def _table(self, table: Table) -> None:
-        self.has_long_figures |= table.has_fixed_totals
-        first = table.header_row + 1
+        self.cells.has_long_figures |= table.has_fixed_totals
+        first, end = table.header_row + 1, table.header_row + 1 + len(table.rows)
         self.layout.heighten(table.header_row, 21)
+        if is_list := table is self.sheet.list_:  # one rule draws the lines that thousands of empty cells would
+            blanks = {"type": "blanks", "format": self.workbook.add_format(LOOKS["ruled"])}
+            self.page.conditional_format(first, 0, end - 1, len(table.columns) - 1, blanks)
         for place, column in enumerate(table.columns):
-            width = self._header(table, place, column)
-            for row, values in enumerate(table.rows, first):
-                width = max(width, self._cell(row, place, values.get(column.name), column, "ruled"))
+            cells = list(enumerate((row.get(column.name) for row in table.rows), first))
+            if column.wide:
+                self.layout.widen(place, 0)
+                self.wide_cells.append((table.header_row, place, column.title, ("header",)))
+                self.wide_cells += [(row, place, text or "", ("ruled", column.kind)) for row, text in cells]
+                continue
+            self._header(table.header_row, place, column, is_list)
+            self.cells.column(place, [c for c in cells if c[1] is not None] if is_list else cells, column.kind, "ruled")
             if table.footer:
-                total = table.footer.get(column.name)
-                width = max(width, self._cell(first + len(table.rows), place, total, column, "footer"))
-            self.layout.widen(place, width)
+                self.cells.column(place, [(end, table.footer.get(column.name))], column.kind, "footer")
             if column.kind == "status":
                 self._colour_news(first, place, len(table.rows))
+        for row in range(first, end) if table.columns[-1].kind == "blank" else ():
+            self.layout.heighten(row, 32)
 
-    def _header(self, table: Table, place: int, column: Column) -> float:
+    def _header(self, row: int, place: int, column: Column, has_filter: bool) -> None:
         """A header may take two lines, and a filter's button covers the end of the second."""
-        if column.wide:
-            self.wide_cells.append((table.header_row, place, column.title, ("header",)))
-            return 0
-        self._text(table.header_row, place, column.title, "header", *["right"] * (column.kind in NUMERIC))
-        self.layout.wrap(table.header_row, place, place, column.title, most_lines=2)
+        self.cells.text(row, place, column.title, "header", *["right"] * (column.kind in NUMERIC))
+        self.layout.wrap(row, place, place, column.title, most_lines=2)
         words = column.title.split()
         halves = (max(len(" ".join(words[:n])), len(" ".join(words[n:]))) for n in range(len(words) + 1))
-        return min(*halves, WIDEST_TEXT) + (2 if table is self.sheet.list_ else 1)
-
-    def _cell(self, row: int, place: int, value: Any, column: Column, edge: str) -> float:
-        """Write one cell of a table, and give the width that it needs."""
-        shown, kind = result(value), column.kind
-        if kind == "blank":
-            self.layout.heighten(row, 32)
-        if column.wide:
-            self.wide_cells.append((row, place, shown or "", (edge, kind)))
-            return 0
-        if shown is None:
-            self.page.write_blank(row, place, None, self.formats[edge, "blank" if kind == "blank" else "plain"])
-            return 0
-        if isinstance(shown, date) and shown >= FIRST_DATE:
-            self.page.write_datetime(row, place, shown, self.formats[edge, "date"])
-            return 10
-        if kind in NUMERIC and isinstance(shown, Decimal | int):
-            return self._number(row, place, value, column, edge)
-        text = str(shown)
-        if isinstance(value, Formula):
-            self.page.write_formula(row, place, value.text, self.formats[edge, kind], text)
-            return len(DOES_NOT_TIE)
-        width, widest = width_of(text, kind == "code"), WIDEST_TEXT if kind == "text" else WIDEST_PROSE
-        if kind != "code" and (width > widest or "\n" in text):
-            self.layout.wrap(row, place, place, text)
-            width, kind = min(width, widest), "prose" if kind == "text" else kind
-        self._text(row, place, text, edge, kind if kind in LOOKS else "text")
-        return width
-
-    def _number(self, row: int, place: int, value: Any, column: Column, edge: str) -> float:
-        number = Decimal(spelt(result(value)))
-        decimals = max(places(number), 2 if column.kind == "money" else 0)
-        look = self.formats[edge, "share" if column.kind == "share" else decimals]
-        text = f"{number:,.{decimals}f}"
-        if isinstance(value, Formula):
-            self.page.write_formula(row, place, value.text, look, number)
-        elif fits(number):
-            self.page.write_number(row, place, number, look)
-        else:
-            self.has_long_figures = True
-            self.page.write_string(row, place, text, self.formats[edge, "text", "right"])
-        return len(text) + 1
-
-    def _text(self, row: int, place: int, text: str, *looks: str) -> None:
-        if len(text) > LONGEST_TEXT:
-            text = f"{text[:LONGEST_TEXT]}… (cut short)"
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter would copy such text into the file as markup. In pieces, it is escaped.
-            self.page.write_rich_string(row, place, text[0], text[1], text[2:], self.formats[looks])
-        else:
-            self.page.write_string(row, place, text, self.formats[looks])
+        self.layout.widen(place, min(*halves, WIDEST_TEXT) + 1 + has_filter)
 
     def _across(self, row: int, first: int, text: str, *looks: str) -> None:
         last = self.layout.reach(first, to_the_edge=self.sheet.list_ is None)
         if last > first:
             self.page.merge_range(row, first, row, last, "", self.formats[looks])
-        self._text(row, first, text, *looks)
+        self.cells.text(row, first, text, *looks)
         self.layout.wrap(row, first, last, text)
 
     def _fact(self, row: int, fact: Fact) -> None:
@@ -185,7 +127,7 @@ class _Page:
             link = self.formats["ruled", "label", "link"]
             self.page.write_url(row, 0, f"internal:'{fact.sheet}'!A1", link, fact.label)
         else:
-            self._text(row, 0, fact.label, "ruled", "label")
+            self.cells.text(row, 0, fact.label, "ruled", "label")
             self.layout.wrap(row, 0, 0, fact.label)
         self._across(row, 1, fact.text, "ruled", fact.tone)
 
@@ -241,5 +183,5 @@ class _Page:
             if pages_wide > 1:  # each page repeats the first column, which would cut the title's line short
                 page.repeat_columns(0)
                 page.print_across()
-                page.print_area(TOP_ROWS, 0, last[0] + 2 * self.has_long_figures, last[1])
+                page.print_area(TOP_ROWS, 0, last[0] + 2 * self.cells.has_long_figures, last[1])
                 page.set_header('&L&"Calibri,Bold"&16&A')

@@ -15,6 +15,9 @@ from .movements import cleared_sheet, offsets_sheet, vanished_sheet
 from .position import position_sheets
 from .review import decisions_sheet
 
+#: The sheets whose formulas must all have results, and must all tie.
+WITH_TOTALS = ("Cover", "Summary", "Checks", "Roll-forward", "Ageing", "Inputs")
+
 
 def issue_workbook(project: Project, revision: Revision) -> Attachment:
     """Write a revision's workbook under `project.out`, and keep a copy in the store. The caller appends the result."""
@@ -31,9 +34,14 @@ def issue_workbook(project: Project, revision: Revision) -> Attachment:
         set_aside_sheet(book, day)
         rules_sheet(book, day.rules, revision.pins.terms)
         cover_sheet(cover, book, day, position.ties, reviewed)
-        files = issued(project, book, day.rules.title, revision, revision.outcome.digest)
-    body = {"path": next(iter(files)), "files": files, "partners": [partner.trace_id for partner in day.partners]}
-    return Attachment(kind="workbook", files=tuple(files.values()), body=body)
+        done = issued(project, book, day.rules.title, revision, revision.outcome.digest)
+    body = {
+        "path": done.path,
+        "files": done.files,
+        "formulas": {name: cells for name, cells in done.formulas.items() if name in WITH_TOTALS},
+        "partners": [partner.trace_id for partner in day.partners],
+    }
+    return Attachment(kind="workbook", files=tuple(done.files.values()), body=body)
 
 
 def behind_their_partners(project: Project, revision: Revision) -> Iterator[Revision]:

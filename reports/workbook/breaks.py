@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 
 from tieout.database import rows, sql
 from tieout.fields import DATES, NUMBERS, SIDES, in_order
+from tieout.matching.summary import TOP_FIRST, Summary
 from tieout.rulebook.rules import Rules
 from tieout.rulebook.words import titled
 
-from ..sheets.book import MOST_ROWS, Book
+from ..sheets.book import EXCERPT_ROWS, MOST_ROWS, Book
 from ..sheets.sheet import Sheet
 from ..sheets.table import Column, Kind, Row, Table
 from .day import Day
 
+#: What the sheet shows of a list of breaks that is too long, unless it has room for all the material ones.
+LARGEST_BREAKS = 500
 DIFFERENCES = {
     "amount": Column("difference", "Difference", "money"),
     "base_amount": Column("base_difference", "Base difference", "money"),
@@ -41,45 +44,48 @@ class Breaks:
 
     def kinds(self, *names: str) -> list[Row]:
         """The combinations of these columns' values that occur, in the order of the list."""
-        found = {tuple(row.get(name) for name in names): None for table in self.tables for row in table.rows}
+        found = dict.fromkeys(values for table in self.tables for values in table.grouped(*names))
         return [dict(zip(names, values, strict=True)) for values in found]
 
     def subtotals(self, sheet: Sheet, by: Sequence[Column], kinds: Sequence[Row]) -> None:
-        """A table of how many breaks there are of each kind, and what they come to."""
-        main = [DIFFERENCES[name] for name in ("amount", "quantity") if name in self.measures][:1]
-        net = [DIFFERENCES[name] for name in DIFFERENCES if name in self.measures]
+        """A table of how many breaks there are of each kind, and what their amounts come to.
+
+        Quantities are left out: they are of different securities, so their sum would mean nothing.
+        """
+        net = [DIFFERENCES[name] for name in ("amount", "base_amount") if name in self.measures]
         sums = [(column._replace(title=f"Net {column.title.lower()}"), column.name, False) for column in net]
-        sums += [(Column("gross", f"Gross {column.title.lower()}", column.kind), column.name, True) for column in main]
+        if "amount" in self.measures:
+            sums.append((Column("gross", "Gross difference", "money"), "difference", True))
         table = sheet.table([*by, COUNT, *(column for column, _, _ in sums)], kinds, footer=True)
         for column, of, gross in ((COUNT, "count", False), *sums):
             table.gather(column.name, self.tables, of, list(kinds[0]), gross=gross)
         table.total("count", *(column.name for column, _, _ in sums))
 
 
+def breaks_shown(summary: Summary) -> int:
+    """How many the sheet lists: all of them, or else all the material ones, or else only the largest."""
+    fitting = [count for count in (summary.breaks, summary.material) if count <= MOST_ROWS]
+    return min(summary.breaks, max([LARGEST_BREAKS, *fitting]))
+
+
 def breaks_sheet(book: Book, day: Day) -> Breaks:
     breaks = Breaks(day.rules.measures, still_open={STAYS_OPEN.name: "Yes"} if day.rules.kind == "transactions" else {})
     if not day.summary.breaks:
         return breaks
-    day.database.execute(sql(__package__, "ranked_breaks"))
+    day.database.execute(sql(__package__, "ranked_breaks", top_first=TOP_FIRST))
     less = f"{day.rules.left.name} less {day.rules.right.name}"
     sheet = book.sheet(
         "Breaks", f"Material breaks first, then the largest. A difference is {less}.{day.base_currency_note}"
     )
-    listed = book.listing(sheet, day.database, "from ranked_breaks order by rank", list(_columns(day.rules)), MOST_ROWS)
+    excerpt = breaks_shown(day.summary) if day.summary.breaks > MOST_ROWS else None
+    listed = book.listing(sheet, day.database, "from ranked_breaks order by rank", list(_columns(day.rules)), excerpt)
     breaks.tables += filter(None, [listed])
-    if day.summary.breaks > MOST_ROWS:
+    if excerpt:
         purpose = "Subtotals of the breaks that the Breaks sheet has no room for. Every total includes them."
         more = book.sheet("More breaks", purpose)
-        columns = [
-            CURRENCY,
-            BUCKET,
-            *CAUSE,
-            AGE_BAND,
-            STAYS_OPEN,
-            COUNT,
-            *(DIFFERENCES[name] for name in breaks.measures),
-        ]
-        subtotals = rows(day.database, sql(__package__, "remainder"), {"shown": MOST_ROWS})
+        sums = [DIFFERENCES[name] for name in breaks.measures]
+        columns = [CURRENCY, BUCKET, *CAUSE, AGE_BAND, STAYS_OPEN, COUNT, *sums]
+        subtotals = rows(day.database, sql(__package__, "remainder"), {"shown": excerpt})
         more.list_ = more.table(columns, subtotals)
         breaks.tables.append(more.list_)
     return breaks
@@ -88,7 +94,9 @@ def breaks_sheet(book: Book, day: Day) -> Breaks:
 def break_lines_sheet(book: Book, day: Day) -> None:
     if day.summary.breaks:
         sheet = book.sheet("Break lines", "Each line of each break, as it was read, with its file and row.")
-        book.listing(sheet, day.database, sql(__package__, "break_lines"), [BREAK, BUCKET, *line_columns(day.rules)])
+        columns = [BREAK, BUCKET, *line_columns(day.rules)]
+        excerpt = EXCERPT_ROWS if day.summary.breaks > MOST_ROWS else None
+        book.listing(sheet, day.database, sql(__package__, "break_lines"), columns, excerpt)
 
 
 def line_columns(rules: Rules) -> list[Column]:

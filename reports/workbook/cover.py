@@ -18,7 +18,6 @@ from ..sheets.sheet import Banner, Fact, Sheet
 from ..sheets.table import Column, Table
 from .breaks import CURRENCY
 from .day import Day
-from .issuing import is_preview
 from .review import sign_off
 from .ties import MEASURE, STATUS, side_totals
 
@@ -29,7 +28,7 @@ MOST_TOTALS, MOST_FINDINGS = 8, 3
 def cover_sheet(sheet: Sheet, book: Book, day: Day, ties: Table, reviewed: Sequence[Fact]) -> None:
     attention = cautions(day.revision, day.rules)
     standing = standing_of(day.project.store.records, day.revision.recon, day.revision.date)
-    if is_preview(day.project):
+    if day.project.is_rehearsal:
         sheet.put(Banner("Preview: nothing was published, so this is not for signing", "bad"))
     signed = Banner(f"Signed off, with {counted(day.summary.breaks, 'break')}", "good") if standing.approval else None
     sheet.put(signed or status(day.summary, bool(attention)), *_result(day), *reviewed)

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import date
 
-from tieout.database import Database, literal, sql
+from tieout.database import Database, literal, size_for, sql
 from tieout.days.history import History
 from tieout.days.opened import open_traced, rules_of
 from tieout.days.partners import partners_of
@@ -55,6 +55,8 @@ def opened(project: Project, revision: Revision) -> Iterator[Day]:
     views = _views_with_rows(revision, rules, trace)
     with closing(open_traced(project.store, revision, trace, views)) as database:
         day = Day(project, revision, rules, trace, database, views, partners_of(project.store, revision))
+        summary = revision.outcome.summary
+        size_for(database, sum(summary.lines.values()) if "lines" in views else summary.breaks)
         database.execute(sql(__package__, "words"))
         define(database, "side_name", ((side, rules.side(side).name) for side in SIDES))
         define(database, "bucket_name", ((bucket, day.bucket_name(bucket)) for bucket in BUCKETS))

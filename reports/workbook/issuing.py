@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from tieout.days.revision import Revision
 from tieout.errors import SystemFault
@@ -26,26 +27,32 @@ def new_book(project: Project, recon: str, stem: str) -> Iterator[Book]:
         yield Book(folder / f"{free}.xlsx")
 
 
-def issued(project: Project, book: Book, title: str, revision: Revision, digest: str) -> dict[str, str]:
+class Issued(NamedTuple):
+    files: dict[str, str]
     """Each file's path within the project, the workbook's first, and its name in the store."""
+    formulas: dict[str, list[tuple[int, int]]]
+    """The row and column of each, by sheet."""
+
+    @property
+    def path(self) -> str:
+        return next(iter(self.files))
+
+
+def issued(project: Project, book: Book, title: str, revision: Revision, digest: str) -> Issued:
     footer = f"{book.path.stem}, digest {digest[:16]}"
-    write_xlsx(book, title, footer, datetime.fromisoformat(revision.published_at))
+    formulas = write_xlsx(book, title, footer, datetime.fromisoformat(revision.published_at))
     objects, folder = project.store.objects, project.out / revision.recon
     kept = {folder / path.name: objects.keep_file(path) for path in (book.path, *book.beside)}
     for target, name in reversed(kept.items()):  # the workbook last, so that the files it names are there
         _copy_whole(objects.path(name), target)
-    return {target.relative_to(project.root).as_posix(): name for target, name in kept.items()}
-
-
-def is_preview(project: Project) -> bool:
-    return project.out != project.root / "out"
+    return Issued({target.relative_to(project.root).as_posix(): name for target, name in kept.items()}, formulas)
 
 
 def _may_replace(project: Project, folder: Path, stem: str) -> bool:
     """Only files that the store also holds may be replaced. Any other has someone's notes or signature in it."""
     beside = (path for path in folder.glob(f"{stem}-*.csv") if not any(map(str.isdigit, path.stem[len(stem) :])))
     try:
-        for path in () if is_preview(project) else (*folder.glob(f"{stem}.xlsx"), *beside):
+        for path in () if project.is_rehearsal else (*folder.glob(f"{stem}.xlsx"), *beside):
             project.store.objects.path(sha256_of(path))
     except (SystemFault, OSError):
         return False

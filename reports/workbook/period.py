@@ -86,12 +86,12 @@ def issue_period(project: Project, period: Period) -> str:
         for number, terms in enumerate(versions.values(), 1):
             rules_sheet(book, rules_of(objects, terms), terms, f"Rules {number}" if len(versions) > 1 else "Rules")
         _cover_sheet(cover, book, period, day, position, notes)
-        files = issued(project, book, day.rules.title, final, period.digest)
-    detail = {"first": period.first, "last": period.last, "digest": period.digest, "files": files}
-    entry = entry_for(final, project.operator, "period workbook", detail=detail, artifacts=tuple(files.values()))
-    with project.store.recording(files.values()) as connection:
+        done = issued(project, book, day.rules.title, final, period.digest)
+    detail = {"first": period.first, "last": period.last, "digest": period.digest, "files": done.files}
+    entry = entry_for(final, project.operator, "period workbook", detail=detail, artifacts=tuple(done.files.values()))
+    with project.store.recording(done.files.values()) as connection:
         journal.append(connection, entry)
-    return next(iter(files))
+    return done.path
 
 
 def _days_sheets(book: Book, project: Project, period: Period) -> int:

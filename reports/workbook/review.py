@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from tieout.database import literal, sql
-from tieout.review.day import Decided
-from tieout.review.queue import STATUSES
+from tieout.review.day import STATUSES, Decided
 from tieout.review.records import Record
 from tieout.review.standing import Standing
 from tieout.rulebook.words import counted

@@ -23,18 +23,20 @@ def summary_sheet(sheet: Sheet, day: Day, breaks: Breaks) -> None:
         return
     sheet.charts.append(Chart("Breaks by bucket", table, "bucket", "count", len(counts) - 1))
 
-    sheet.heading("Differences by bucket")
-    kinds = sorted(breaks.kinds("currency", "bucket"), key=lambda k: (k["currency"] or "", names.index(k["bucket"])))
-    breaks.subtotals(sheet, [BUCKET, CURRENCY], kinds)
+    has_amounts = not {"amount", "base_amount"}.isdisjoint(breaks.measures)
+    if has_amounts:
+        sheet.heading("Differences by bucket")
+        kinds = breaks.kinds("currency", "bucket")
+        kinds.sort(key=lambda kind: (kind["currency"] or "", names.index(kind["bucket"])))
+        breaks.subtotals(sheet, [BUCKET, CURRENCY], kinds)
 
-    sheet.heading("Differences by cause")
+    sheet.heading("Differences by cause" if has_amounts else "By cause")
     kinds = breaks.kinds("currency", *(column.name for column in CAUSE))
     kinds.sort(key=lambda kind: (kind["currency"] or "", _STANDINGS.index(kind["standing"])))
     breaks.subtotals(sheet, [*CAUSE, CURRENCY], kinds)
-    sheet.put(
-        Note(
-            "A cause is proved only where code has recomputed the whole difference from the records. "
-            "Gross adds differences without their signs. Amounts in different currencies are never added."
-            + day.base_currency_note
-        )
-    )
+    said = "A cause is proved only where code has recomputed the whole difference from the records."
+    if has_amounts:
+        said += " Gross adds differences without their signs. Amounts in different currencies are never added."
+    if "quantity" in breaks.measures:
+        said += " Quantities of different securities do not add up: each is on the Breaks sheet."
+    sheet.put(Note(said + day.base_currency_note))

@@ -59,6 +59,8 @@ def _ties(sheet: Sheet, day: Day, breaks: Breaks) -> Table:
     table.tie("status", "unexplained")
     carried = " They include the lines carried in from earlier days." if day.summary.carried else ""
     said = f"The sides' totals are added from the lines, and the breaks from the list of breaks.{carried}"
+    if "quantity" in breaks.measures:
+        said += " Quantities are added across securities here only as a control, to show that no line was lost."
     sheet.put(Note(said + day.base_currency_note))
     return table
 

@@ -3,6 +3,7 @@ import shutil
 import zipfile
 from datetime import date
 from decimal import Decimal
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -14,6 +15,7 @@ from tieout.days.history import History
 from tieout.days.revision import CheckResult
 from tieout.reports.sheets.book import MOST_ROWS
 from tieout.reports.workbook import issue_workbook
+from tieout.reports.workbook.breaks import breaks_shown
 from tieout.store import journal
 from tieout.store.objects import sha256_of
 
@@ -153,8 +155,19 @@ def test_positions_age_and_tie_by_quantity(books):
         books.day(day, f"ABC,{held} / XYZ,5", "ABC,8 / XYZ,5")
         books.ok("run", day)
     found = sheets(books.workbook(WED))
-    assert table(found["Ageing"], "Age", "Net quantity difference")[:1] == numbers("1 to 7 days,3.125")
+    assert table(found["Ageing"], "Age", "Breaks")[:1] == [("1 to 7 days", 1)]
+    assert table(found["Breaks"], "Security", "Quantity difference") == numbers("ABC,3.125")
     assert table(found["Checks"], "Measure", "Difference", "Result") == numbers("Quantity,3.125,Ties")
+
+
+def test_quantities_of_different_securities_are_not_netted(books):
+    books.rules("security,quantity", kind="positions", match=[{"by": "total", "key": ["security"]}])
+    books.day(MON, "ABC,700 / XYZ,5", "ABC,8 / XYZ,300")
+    books.ok("run", MON)
+    found = sheets(books.workbook(MON))
+    assert table(found["Summary"], "Cause is", "Breaks")[-1] == ("Total", 2)
+    assert not any(397 in row for name in found if name not in ("Cover", "Checks") for row in found[name])
+    assert "only as a control" in text_of(found["Checks"])
 
 
 def test_the_cover_warns_of_a_side_that_sent_nothing(books):
@@ -187,7 +200,7 @@ def test_amounts_past_15_digits_still_tie(books):
 def test_a_long_list_goes_beside_the_workbook_and_the_totals_still_tie(books):
     path = crowded_day(books)
     found, beside = sheets(path), path.with_name(f"r-{MON}-breaks.csv")
-    assert f"first 2,000 of 2,101 rows. All of them are in {beside.name}" in text_of(found["Breaks"])
+    assert f"first 500 of 2,101 rows. All of them are in {beside.name}" in text_of(found["Breaks"])
     rows = list(csv.DictReader(beside.read_text(encoding="utf-8-sig").splitlines()))
     assert len(rows) == 2_101 and (rows[0]["Key"], rows[0]["Difference"]) == ("'=2100", "2100.07")
     expected = books.sql("select currency, break_difference, gross_difference from totals order by 1")
@@ -198,6 +211,14 @@ def test_a_long_list_goes_beside_the_workbook_and_the_totals_still_tie(books):
     assert books.project.store.objects.read(issued.body["files"][f"out/r/{beside.name}"]) == beside.read_bytes()
     beside.unlink()
     assert "breaks.csv is missing" in reopen(books.project, revision, issued).said
+
+
+@pytest.mark.parametrize(
+    ("breaks", "material", "shown"),
+    [(7, 0, 7), (2_000, 3, 2_000), (2_001, 3, 500), (9_000, 1_700, 1_700), (9_000, 2_001, 500)],
+)
+def test_a_sheet_too_short_for_every_break_has_every_material_one_if_it_can(breaks, material, shown):
+    assert breaks_shown(SimpleNamespace(breaks=breaks, material=material)) == shown
 
 
 def test_a_later_revision_leaves_the_earlier_workbook_alone(books, mixed):

@@ -8,19 +8,12 @@ from typing import Any
 
 from ..database import NUMBER, Database, csv_number, csv_text, identifier, literal, rows, sql
 from ..fields import IDENTIFIERS
+from ..matching.summary import TOP_FIRST
 from ..store.shapes import SHAPES
 from .choice import FINDING_ID
 
 PAGE = 50
-STATUSES = {
-    "undecided": "Undecided",
-    "accepted": "Accepted",
-    "lapsed": "Acceptance lapsed",
-    "rejected": "Cause rejected",
-    "escalated": "Escalated",
-    "waiting": "Needs a second person",
-}
-ORDERS = {"size": "material desc, size desc nulls last", "age": "age_days desc, size desc nulls last", "key": "key"}
+ORDERS = {"size": TOP_FIRST, "age": f"age_days desc, {TOP_FIRST}", "key": "key, break_id"}
 LISTED = (
     "break_id, key, bucket, entity, account, security, currency, difference, base_difference, quantity_difference, "
     "material, age_days, proved_cause, suspected_cause, responsible, status"
@@ -39,7 +32,7 @@ class Filter:
 
     q: str = ""
     status: str = ""
-    """One of `STATUSES`, or `open` for all but the accepted."""
+    """One of `day.STATUSES`, or `open` for all but the accepted."""
     bucket: str = ""
     cause: str = ""
     age: str = ""
@@ -66,7 +59,7 @@ class Filter:
 
     @property
     def ordering(self) -> str:
-        return f"{ORDERS.get(self.order, ORDERS['size'])}, break_id"
+        return ORDERS.get(self.order, TOP_FIRST)
 
 
 def line_search(words: str) -> tuple[str, dict[str, object]]:
@@ -84,11 +77,8 @@ def line_search(words: str) -> tuple[str, dict[str, object]]:
 def page_of(database: Database, chosen: Filter, page: int) -> tuple[list[dict[str, Any]], list[dict[str, Any]], int]:
     """One page of breaks, the totals of all that the filter lets through, and the page's number, kept in range."""
     test, parameters = chosen.test
-    database.execute(
-        f"create or replace temp table found as select break_id, key, size, material, age_days, currency, difference "
-        f"from queue where {test}",
-        parameters,
-    )
+    columns = "break_id, key, size, material, age_days, currency, difference, quantity_difference"
+    database.execute(f"create or replace temp table found as select {columns} from queue where {test}", parameters)
     totals = totals_of(database, "found")
     page = max(1, min(page, -(-sum(total["breaks"] for total in totals) // PAGE)))
     wanted = f"select break_id from found order by {chosen.ordering} limit {PAGE} offset {(page - 1) * PAGE}"
@@ -100,7 +90,7 @@ def page_of(database: Database, chosen: Filter, page: int) -> tuple[list[dict[st
 
 def next_undecided(database: Database, after: str) -> str | None:
     """In the queue's own order, starting again from the top once the end is reached."""
-    found = database.execute(sql(__package__, "next_undecided"), {"after": after}).fetchall()
+    found = database.execute(sql(__package__, "next_undecided", top_first=TOP_FIRST), {"after": after}).fetchall()
     return str(found[0][0]) if found else None
 
 

@@ -72,6 +72,7 @@ def obstacles(project: Project, day: OpenDay, person: Person) -> Iterator[str]:
         [(count,)] = database.execute("select count(*) from queue where material and status <> 'accepted'").fetchall()
     if count:
         yield f"{counted(count, 'material break')} must be accepted, matched or written off."
+    yield from day.revision.outcome.excerpts
     yield from map(str, unfinished(History(project.store, day.recon)))
     if is_behind(project, day):
         yield "It has not been run since a decision, or since a change to the day before. Bring it up to date."

@@ -4,6 +4,5 @@ select currency, bucket, standing, proved_cause, suspected_cause, age_band, stay
     sum(quantity_difference) as quantity_difference
 from ranked_breaks
 where rank > $shown
-group by currency, bucket, standing, proved_cause, suspected_cause, age_band, stays_open,
-    sign(difference), sign(quantity_difference)
+group by currency, bucket, standing, proved_cause, suspected_cause, age_band, stays_open, sign(difference)
 order by all

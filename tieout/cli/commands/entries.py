@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..choosing import recons_published
 from ..options import DAY, RECON, with_project
 from ..tables import print_rows
-from .workbook import recons_published
 
 if TYPE_CHECKING:
     from ...project import Project
@@ -16,8 +16,7 @@ COLUMNS = (
     *("recon", "date", "break_id", "entry_line", "entity", "account", "currency"),
     *("debit", "credit", "base_debit", "base_credit", "cause", "key", "memo"),
 )
-#: A spreadsheet takes a cell that starts with one of these for a formula.
-FORMULA = tuple("=+-@＝＋－＠")
+TEXTS = ("recon", "entity", "account", "currency", "key", "memo")
 
 
 @click.command("entries")
@@ -32,10 +31,12 @@ def command(project: "Project", day: date, recon: str | None, form: str) -> None
     """
     from contextlib import closing
 
+    from ...database import csv_text
     from ...days.history import History
     from ...days.opened import open_traced
     from ...errors import HumanError
 
+    cells = ", ".join(csv_text(name) if form == "csv" and name in TEXTS else name for name in COLUMNS)
     rows: list[Any] = []
     for name in recons_published(project, recon, day, day):
         history = History(project.store, name)
@@ -43,11 +44,5 @@ def command(project: "Project", day: date, recon: str | None, form: str) -> None
         if (trace := history.latest(revision, "trace")) is None:
             raise HumanError(f"{name} {day} has not been traced. Use `tieout trace {day}`.")
         with closing(open_traced(project.store, revision, trace, ["entries"])) as database:
-            rows += database.execute(
-                f"select {', '.join(COLUMNS)} from entries order by break_id, entry_line"
-            ).fetchall()
-    print_rows(form, COLUMNS, ([_as_text(cell) for cell in row] for row in rows) if form == "csv" else rows)
-
-
-def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA) else cell
+            rows += database.execute(f"select {cells} from entries order by break_id, entry_line").fetchall()
+    print_rows(form, COLUMNS, rows)

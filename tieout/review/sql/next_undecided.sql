@@ -1,6 +1,6 @@
 -- One row, for the first break after a given one that still needs someone's decision.
 with placed as (
-    select break_id, status, (not material, -coalesce(size, -1), break_id) as place from queue
+    select break_id, status, row_number() over (order by {top_first}) as place from queue
 )
 
 select break_id

@@ -52,6 +52,13 @@ def create_app(site: Site) -> Flask:
     return app
 
 
+def compile_templates(app: Flask) -> Flask:
+    """Ahead of time, since that takes longer than any page."""
+    for name in app.jinja_env.list_templates():
+        app.jinja_env.get_template(name)
+    return app
+
+
 def _refused(refusal: Refusal) -> ResponseReturnValue:
     """A refused form goes back to its page, with what was typed."""
     status = 403 if isinstance(refusal, Forbidden) else 404 if isinstance(refusal, NotFound) else 409

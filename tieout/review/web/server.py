@@ -14,7 +14,7 @@ from ..access import Person
 from ..desk import MOST_OPEN_DAYS
 from ..settings import LOOPBACK
 from ..watch import make_round
-from . import MOST_BYTES, create_app
+from . import MOST_BYTES, compile_templates, create_app
 from .site import Site
 
 ROUND_SECONDS = 15
@@ -28,8 +28,9 @@ def listen(site: Site, host: str) -> Any:
             "To listen beyond this machine, set `sign_in` in tieout.yaml, with a `url` that starts with https://."
         )
     options = {"url_scheme": "https" if site.is_secure else "http", "max_request_body_size": MOST_BYTES}
+    app = compile_templates(create_app(site))
     try:
-        return create_server(create_app(site), host=host, port=site.port, threads=THREADS, ident="Tieout", **options)
+        return create_server(app, host=host, port=site.port, threads=THREADS, ident="Tieout", **options)
     except OSError as error:
         raise SystemFault(f"Port {site.port} cannot be used: {error.strerror}. Give another with --port.") from None
 

@@ -10,6 +10,7 @@ from ...matching.summary import bucket_label
 from ...rulebook.words import counted, spoken, titled
 from ...store.views import AGE_BANDS
 from .. import queue, requests
+from ..day import STATUSES
 from ..outcomes import DONE
 from ..story import written
 
@@ -44,7 +45,7 @@ def install(app: Flask) -> None:
     )
     app.jinja_env.globals.update(
         DAY_STATES=DAY_STATES,
-        STATUSES=queue.STATUSES,
+        STATUSES=STATUSES,
         TONES=TONES,
         AGES=AGE_BANDS,
         PAGE=queue.PAGE,
