@@ -1,6 +1,7 @@
 """A long statement's pages may be spread over files, and none may be missing."""
 
 import pytest
+from books import MON
 from statement_files import camt_document, camt_entry, mt535_holding, mt535_page, read
 
 from tieout.errors import DataError
@@ -70,3 +71,23 @@ def test_a_later_page_by_itself_is_an_excerpt(write):
 def test_a_file_may_hold_some_of_the_pages():
     first, second = holdings("1+", "A")[1] + holdings("2+", "A")[1], holdings("3.", "A")[1]
     assert check_pages(read("mt535", first).pages + read("mt535", second).pages) == ()
+
+
+def test_a_day_waits_for_its_pages_and_one_with_an_excerpt_cannot_be_signed(books):
+    custodian = {"path": "inbox/sub/{date}*.mt535"}
+    books.rules("security,quantity", right=custodian, kind="positions", match=[{"by": "total", "key": ["security"]}])
+    books.file("gl", MON, "X,1")
+    first = books.write(f"inbox/sub/{MON}-1.mt535", holdings("1+", "A")[1])
+    with pytest.raises(DataError, match="page 2 is missing"):
+        books.publish(MON)
+
+    first.unlink()
+    books.write(f"inbox/sub/{MON}-2.mt535", holdings("2.", "A")[1])
+    assert "0 breaks" in (said := books.ok("run", MON))
+    assert "other pages are missing" in said
+    assert "other pages are missing" in books.refused("signoff", "submit", MON)
+
+    books.write(first, holdings("1+", "A")[1])
+    books.file("gl", MON, "X,2")
+    assert "pages" not in books.ok("restate", MON, "--reason", "The first page came")
+    books.ok("signoff", "submit", MON)

@@ -96,6 +96,8 @@ def show_day(project: Project, revision: Revision, status: str) -> None:
         if not check.passed:
             side = f", {rules.side(check.side).name}" if check.side else ""
             click.echo(f"  {click.style('Warning', fg='yellow')} ({check.name}{side}): {check.said}")
+    for said in revision.outcome.excerpts:
+        click.echo(f"  {click.style('Warning', fg='yellow')}: {said}")
     for note in summary.notes:
         click.echo(f"  Note: {note}")
 

@@ -29,6 +29,7 @@ def cautions_of(revision: Revision, rules: Rules) -> Iterator[Caution]:
                 yield Caution("Read by a model", f"A model transcribed the lines of {file.path}.")
     if vanished := revision.outcome.vanished:
         yield Caution("Vanished lines", f"A month-to-date file has lost {counted(vanished, 'line')}.")
+    yield from (Caution("Missing pages", said, True) for said in revision.outcome.excerpts)
     for check in revision.checks:
         if not check.passed:
             yield Caution(titled(check.name), check.said, check.blocking)

@@ -13,8 +13,9 @@ from ..fields import EXACT, MEASURES, SideName
 from ..lines import FIRST_LINE, SET_ASIDE, line_schema
 from ..model import Model
 from ..rulebook.rules import Role, Rules
+from ..sources.pages import check_pages
 from ..sources.read import read_lines
-from ..sources.reading import Chunk, Reading
+from ..sources.reading import Chunk, Page, Reading
 from ..store.objects import Objects
 from ..store.parquet import table_writer
 from .opened import rules_of
@@ -31,6 +32,7 @@ class Normalized(Model):
     """`<side>_lines` and `<side>_aside`, and `<side>_opening` on a first day with opening items."""
     counts: tuple[FileCount, ...]
     balances: tuple[StatedBalance, ...] = ()
+    excerpts: tuple[str, ...] = ()
 
 
 def normalize(
@@ -41,6 +43,7 @@ def normalize(
     roles |= {"opening": "opening"} if any(file.role == "opening" for file in delivery.files) else {}
     schemas = {role: numbered_schema(rules, side, role) for role in roles}
     counts, balances, next_line = [], [], dict.fromkeys(roles, FIRST_LINE[side])
+    pages: list[Page] = []
     with objects.scratch() as folder:
         with ExitStack() as stack:
             aside = stack.enter_context(table_writer(folder / f"{side}_aside.parquet", ASIDE))
@@ -52,6 +55,7 @@ def normalize(
                 tally = _Tally()
                 for chunk in () if file.copy_of else chunks_of(objects, terms, rules, side, file):
                     tally.add(chunk)
+                    pages += chunk.pages
                     balances += _balances(chunk, side, number, file)
                     if chunk.set_aside.num_rows:
                         named = [pa.repeat(text, chunk.set_aside.num_rows) for text in (side, file.path)]
@@ -63,8 +67,9 @@ def normalize(
                             inspect(chunk.lines, file.path)
                         writers[file.role].write_batch(lines)
                 counts.append(tally.count())
+        excerpts = check_pages(pages)
         tables = {path.stem: objects.keep_table(path, terms.recon, terms.date) for path in sorted(folder.iterdir())}
-    return Normalized(tables=tables, counts=tuple(counts), balances=tuple(balances))
+    return Normalized(tables=tables, counts=tuple(counts), balances=tuple(balances), excerpts=excerpts)
 
 
 def chunks_of(objects: Objects, terms: Terms, rules: Rules, side: SideName, file: InputFile) -> Iterator[Chunk]:

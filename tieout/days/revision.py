@@ -171,6 +171,8 @@ class Outcome(Model):
     vanished: int = 0
     """Lines that a cumulative source gave before and no longer holds. The table `vanished` lists them."""
     balances: BalanceFindings = BalanceFindings()
+    excerpts: tuple[str, ...] = ()
+    """A sentence for each later page of a statement that came by itself. These stand in the way of sign-off."""
 
 
 class CheckResult(Model):

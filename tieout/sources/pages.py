@@ -27,7 +27,7 @@ def check_pages(pages: Iterable[Page]) -> tuple[str, ...]:
         page = next(page for page in found if page.number == number)
         said = f"{page.path}, row {page.row}, is page {number} of {statement}"
         if len(found) == 1 and number > 1:
-            excerpts.append(f"{said}, and its other pages are missing.")
+            excerpts.append(f"{said}, and its other pages are missing. Add them, and restate the day.")
         else:
             raise DataError(
                 f"{said}, but page {missing} is missing or page {number} is repeated. Put each page among the day's "
