@@ -32,5 +32,6 @@ def test_a_break_leads_to_its_history_and_back_to_its_file_and_row(published):
     assert (line["path"], line["read_on"]) == (f"inbox/gl/{MON}.csv", MON)
     original = (published.root / ".tieout" / line["stored_as"]).read_text().splitlines()
     assert original[line["row_number"] - 1] == "G2,B,50"
-    assert f"inbox/gl/{MON}.csv" in published.ok("journal", "--break", name)
+    said = published.ok("journal", "--break", name)
+    assert said.count(f"inbox/gl/{MON}.csv") == 1 and "20260302-r-001 to 20260304-r-001" in said
     assert "has the break" in published.refused("journal", "--break", "B' or true --")

@@ -1,7 +1,7 @@
 import shutil
 from datetime import date
 
-from books import FRI, MON, THU, TUE, WED
+from books import FRI, MON, PLAIN, THU, TUE, WED
 
 from tieout.store.schema import periods
 
@@ -20,6 +20,26 @@ def test_a_corrected_file_reaches_later_days_under_their_own_files_and_both_answ
     replayed = published.ok("replay", MON)
     assert signed in replayed and published.digest(MON) in replayed
     published.ok("verify")
+
+
+def test_what_a_revision_changed_is_shown_afterwards_from_the_store_or_a_bundle(published):
+    assert "replaced nothing" in published.ok("changes", WED)
+    published.file("sub", WED, "S7,X,1 / S4,D,9.25")
+    published.ok("restate", WED, "--reason", "Sent again", "--operator", "second")
+    published.ok("bundle", WED, "-o", published.root / "day.zip")
+    for source in (WED, published.root / "day.zip"):
+        said = " ".join(published.ok("changes", source).split())
+        assert f"r {WED} revision 2, by second" in said and "Sent again Replaces revision 1" in said
+        assert "Lines that differ: 1 added, 1 other values." in said
+        assert "2 S7 X 1.00 right_only added" in said
+        assert "3 S4 D 9.25 amount_break amount_break other values amount 9.5 → 9.25" in said
+
+
+def test_of_equal_lines_only_the_one_that_went_is_a_change_and_new_partners_are_one(books):
+    books.match(PLAIN, "G,A,1 / G,A,1 / G,A,2 / G5,B,5 / G6,B,6", "S1,A,4 / S5,B,11")
+    books.day(MON, "G,A,2 / G,A,1 / G5,B,5 / G7,B,6", "S1,A,4 / S5,B,11")
+    books.publish(MON, mode="restate", reason="Sent again")
+    assert "1 added, 3 other bucket, 2 other partners, 2 removed." in books.ok("changes", MON)
 
 
 def test_later_days_stay_when_what_they_open_with_is_the_same(published):

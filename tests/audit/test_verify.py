@@ -2,7 +2,7 @@ import shutil
 from datetime import timedelta
 
 import pytest
-from books import MON, THU, TUE, WED
+from books import MON, THU, TUE, WED, Books
 from tampering import execute, flip_a_byte, forge, revision_of
 
 from tieout.audit.leftovers import clean
@@ -114,3 +114,13 @@ def test_lost_records_are_a_fault_and_never_make_history_a_leftover(published):
 def test_nothing_is_cleaned_while_the_records_are_damaged(published):
     execute(published, "update journal set artifacts = '[]'")
     assert "Nothing was removed" in published.refused("clean")
+
+
+def test_a_backup_is_restored_into_an_empty_folder_and_into_no_other_that_is_not_a_project(published, tmp_path_factory):
+    backup, other = tmp_path_factory.mktemp("backup"), Books(tmp_path_factory.mktemp("other"))
+    published.ok("backup", backup)
+    other.write("notes.txt", "Not books")
+    assert "not a Tieout project" in other.refused("restore", backup)
+    new = Books(other.root / "new")
+    new.ok("restore", backup)
+    assert new.ok("verify") == published.ok("verify")

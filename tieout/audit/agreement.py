@@ -3,7 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, pairwise
+from datetime import date
+from itertools import chain, islice, pairwise
 
 from pydantic import ValidationError
 
@@ -14,11 +15,13 @@ from ..errors import SystemFault
 from ..model import canonical, fingerprint
 from ..store.journal import GENESIS, chained
 from ..store.objects import Objects
+from ..store.records import Records
 from .restate import is_stale
-from .snapshot import Row, Snapshot
+from .snapshot import Row, Snapshot, take_snapshot
 
 #: Columns that say where a record belongs, and that its entry in the journal has too.
 PLACE = ("recon", "date", "revision", "break_id")
+MOST_FAULTS = 10
 
 
 def chain_faults(entries: Sequence[Row]) -> Iterator[str]:
@@ -67,6 +70,13 @@ def require_whole(snapshot: Snapshot, otherwise: str) -> None:
     """For work that trusts the journal to name all that the records need."""
     for fault in chain(chain_faults(snapshot.journal), record_faults(snapshot.journal, snapshot.records)):
         raise SystemFault(f"{otherwise}, since the records are damaged. {fault} `tieout verify` lists every fault.")
+
+
+def require_as_journalled(records: Records, recon: str | None, first: date, last: date) -> None:
+    """A revision or trace whose row was deleted would otherwise be passed over, and the rest called reproduced."""
+    snapshot = take_snapshot(records, (first, last), recon)
+    if faults := list(islice(record_faults(snapshot.journal, snapshot.records), MOST_FAULTS)):
+        raise SystemFault("\n".join(["The records of those days are damaged. Run `tieout verify`.", *faults]))
 
 
 def current_revisions(snapshot: Snapshot) -> list[Revision]:

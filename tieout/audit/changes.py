@@ -1,13 +1,14 @@
 """What differs between two results of one day: in what they were made from, and line by line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
-from ..database import connect, literal, rows, sql
+from ..database import connect, literal, sql
 from ..days.opened import rules_of
 from ..days.revision import Outcome, Pins
-from ..fields import SIDES
+from ..fields import SIDES, in_order, plain
 from ..matching.workspace import columns
 from ..store.objects import Objects
 from ..store.views import Shelf, create_views
@@ -15,6 +16,7 @@ from ..store.views import Shelf, create_views
 SHOWN = ("side", "path", "row_number", "id", "reference", "security", "currency", "amount", "quantity")
 MEMORY_MIB = 1024
 
+Line = dict[str, Any]
 Result = tuple[Pins, Outcome]
 
 
@@ -22,8 +24,8 @@ Result = tuple[Pins, Outcome]
 class Changes:
     counts: dict[str, int]
     """Lines by what became of them: added, removed, other bucket, other values or other partners."""
-    first: list[dict[str, Any]]
-    """The first few, each with `SHOWN`, `bucket_before`, `bucket_after` and `change`."""
+    first: list[Line]
+    """The first few, each with `SHOWN`, `bucket_before`, `bucket_after`, `change` and the `values` that differ."""
 
     @property
     def total(self) -> int:
@@ -32,19 +34,33 @@ class Changes:
 
 def changed_lines(objects: Objects, before: Result, after: Result, most: int) -> Changes:
     """A field that only one result's rules map is no change."""
+    if before[1].tables == after[1].tables:
+        return Changes({}, [])
     both_rules = [rules_of(objects, pins.terms) for pins, _ in (before, after)]
-    mapped = set.intersection(*({*rules.left.fields, *rules.right.fields} for rules in both_rules))
+    mapped = in_order(set.intersection(*({*rules.left.fields, *rules.right.fields} for rules in both_rules)))
     with objects.scratch() as folder, connect() as database:
         database.execute(f"set temp_directory = {literal(folder)}; set memory_limit = '{MEMORY_MIB}MiB'")
         for name, (pins, outcome) in (("was", before), ("is_now", after)):
             database.execute(f"attach ':memory:' as {name}; use {name}")
             create_views(database, objects, [Shelf(pins.terms.recon, pins.terms.date, outcome.tables)], ["lines"])
-        either = ", ".join(f"if(new.line is null, old.{name}, new.{name}) as {name}" for name in SHOWN)
-        fields = columns(("side", *sorted(mapped)))
-        database.execute(sql(__package__, "changes", shown=columns(SHOWN), either=either, fields=fields))
-        counts = database.execute("select change, count(*) from changes group by all order by all").fetchall()
-        order = "change in ('other values', 'other partners'), side, path, row_number, change"
-        return Changes(dict(counts), rows(database, f"from changes order by {order} limit ?", [most]))
+        database.execute(sql(__package__, "changes", fields=columns(("side", *mapped))))
+        counts = dict(database.execute("select change, count(*) from changes group by all order by all").fetchall())
+        first = database.execute(sql(__package__, "first_changes"), {"most": most}).fetchall() if counts else []
+    return Changes(counts, [_shown(change, old, new, mapped) for change, old, new in first])
+
+
+def _shown(change: str, old: Line | None, new: Line | None, mapped: Sequence[str]) -> Line:
+    was, now = old or {}, new or {}
+    apart = [
+        f"{name} {_value(was[name])} → {_value(now[name])}" for name in mapped if was and now and was[name] != now[name]
+    ]
+    line = {name: (now or was)[name] for name in SHOWN}
+    buckets = {"bucket_before": was.get("bucket"), "bucket_after": now.get("bucket")}
+    return line | buckets | {"change": change, "values": "; ".join(apart) or None}
+
+
+def _value(value: object) -> str:
+    return plain(value) if isinstance(value, Decimal) else "blank" if value is None else str(value)
 
 
 def replaced(objects: Objects, before: Pins, after: Pins) -> Iterator[str]:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import date
 
 from .. import __version__
 from ..database import connect
@@ -14,17 +13,15 @@ from ..days.opening import hash_of_open_lines
 from ..days.revision import Opening, Outcome, Revision
 from ..days.time_limit import time_limit
 from ..days.trace import retrace
-from ..errors import SystemFault, as_refusal
+from ..errors import as_refusal
 from ..matching.workspace import columns
 from ..plugins import require_versions
 from ..settings import Settings
 from ..store import Store
 from ..store.objects import Objects
 from ..store.parquet import read_table
-from .agreement import record_faults
 from .changes import Changes, changed_lines
 from .recompute import recompute, workbench
-from .snapshot import take_snapshot
 
 MOST_LINES = 10
 MOST_AT_ONCE = 4
@@ -40,14 +37,6 @@ class Replayed:
     changes: Changes | None = None
     traces: int = 0
     """How many of its traces were reproduced too."""
-
-
-def require_as_journalled(store: Store, recon: str | None, first: date, last: date) -> None:
-    """A revision or trace whose row was deleted would otherwise be passed over, and the rest called reproduced."""
-    snapshot = take_snapshot(store.records, (first, last), recon)
-    if faults := list(record_faults(snapshot.journal, snapshot.records)):
-        said = "\n".join(faults[:MOST_LINES])
-        raise SystemFault(f"The records of those days are damaged. Run `tieout verify`.\n{said}")
 
 
 def replay_all(store: Store, revisions: Sequence[Revision], settings: Settings, traces: bool) -> Iterator[Replayed]:

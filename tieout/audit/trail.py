@@ -16,7 +16,7 @@ from ..store.shapes import SHAPES, no_rows
 
 #: What made a break's revision, as against the stages on the way.
 _RESULTS = ("publish", "trace", "workbook")
-_OF_A_LINE = "side, path, row_number, sha256, read_on, bucket, id, reference, security, currency, amount, quantity"
+_OF_A_LINE = "side, path, row_number, sha256, read_on, id, reference, security, currency, amount, quantity"
 
 
 @dataclass(frozen=True)
@@ -40,22 +40,23 @@ def entries(store: Store, question: Question, most: int | None = None) -> list[d
     if question.action:
         query = query.where(c.action.startswith(question.action, autoescape=True))
     if question.break_id:
-        reported = sorted({line["trace_id"] for line in source_rows(store, question)})
+        reported = sorted({id_ for line in source_rows(store, question) for id_ in line["reported_in"]})
         query = query.where((c.break_id == question.break_id) | c.trace_id.in_(reported) & c.action.in_(_RESULTS))
     return [row._asdict() for row in reversed(store.records.rows(query.order_by(c.entry.desc()).limit(most)))]
 
 
 def source_rows(store: Store, question: Question) -> list[dict[str, Any]]:
-    """A break's lines in each revision that reported it, old ones too, and where the store keeps their files."""
+    """A break's lines, the revisions that reported each, old ones too, and where the store keeps their files."""
     table = revisions.c.body["outcome", "tables", "break_lines"].as_string().label("lines")
     found = store.records.rows(sa.select(*revisions.primary_key, table).where(*_days(revisions, question)))
     tables = {trace_id(row.recon, row.date, row.revision): row.lines for row in found}
     paths = {id_: str(store.objects.path(name)) for id_, name in tables.items() if question.trace_id in (None, id_)}
     read = f"read_parquet({literals(set(paths.values()))}, union_by_name = true, filename = '_table')"
     query = (
-        f"select trace_id, {_OF_A_LINE} from ({no_rows(SHAPES['break_lines'])} union all by name from {read}) "
+        f"select {_OF_A_LINE}, list(trace_id order by trace_id) as reported_in "
+        f"from ({no_rows(SHAPES['break_lines'])} union all by name from {read}) "
         "join (select unnest($ids) as trace_id, unnest($paths) as _table) using (_table) "
-        "where break_id = $break_id order by trace_id, line"
+        "where break_id = $break_id group by all order by reported_in[1], side, read_on, path, row_number"
     )
     with connect() as database:
         given = {"ids": list(paths), "paths": list(paths.values()), "break_id": question.break_id}

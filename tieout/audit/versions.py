@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from ..days.history import History
+from ..days.history import History, recons_of
 from ..days.opened import stored_rules
 from ..errors import HumanError, Refusal
 from ..project import Project
@@ -57,6 +57,19 @@ def start_version(project: Project, recon: str, effective: date | None) -> Path:
     if target.exists():
         raise HumanError(f"{target.relative_to(project.root)} already exists. Edit it, or remove it first.")
     return shutil.copyfile(source, target)
+
+
+def recon_of_files(project: Project, *files: Path | str | None) -> str | None:
+    """The reconciliation in whose folder of rules one of these files lies, if any."""
+    names = recons_of(project)
+    return next((name for file in files if file and (name := Path(file).parent.name) in names), None)
+
+
+def find_file(project: Project, recon: str, given: Path) -> Path:
+    for path in (given, project.root / given, project.root / "rules" / recon / given):
+        if path.is_file():
+            return path.resolve()
+    raise HumanError(f"There is no file {given}, here or in rules/{recon}. `tieout rules new` starts a draft.")
 
 
 def differences(old: Rules, new: Rules) -> Iterator[tuple[str, str | None, str | None]]:

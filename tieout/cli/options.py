@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date
-from functools import wraps
+from functools import reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,8 @@ from ..errors import Refusal
 
 if TYPE_CHECKING:
     from ..project import Project
+
+Command = Callable[..., None]
 
 
 class Day(click.ParamType[date]):
@@ -24,16 +26,54 @@ class Day(click.ParamType[date]):
             self.fail(f"{value} is not a date. Write it as YYYY-MM-DD.", param, ctx)
 
 
-PROJECT = click.option(
-    "--project", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="The project. Default: here."
-)
+class DayOrBundle(click.ParamType[date | Path]):
+    name = "date or bundle"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> date | Path:
+        try:
+            return date.fromisoformat(value)
+        except ValueError:
+            if not Path(value).is_file():
+                self.fail(f"{value} is neither a date, as YYYY-MM-DD, nor the zip file of a bundle.", param, ctx)
+            return Path(value)
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+PROJECT = click.option("--project", type=FOLDER, metavar="DIR", help="The project. Default: here.")
 OPERATOR = click.option("--operator", metavar="NAME", help="Who acts. Default: the login name.")
 DAY = click.argument("day", metavar="DATE", type=Day())
 TO = click.option("--to", "last", type=Day(), help="The last day of a range.")
 RECON = click.option("--recon", metavar="NAME", help="Only this reconciliation.")
+LINES = click.option(
+    "--lines", type=click.IntRange(0), default=10, show_default=True, help="Lines to list for each day."
+)
+
+#: What a person can say of a side's files, under the names that `Request` has for it.
+words_on_sides = _together(
+    click.option("--no-file", multiple=True, metavar="SIDE", help="The side of this name sent nothing for DATE."),
+    click.option(
+        "--accept-repeat", multiple=True, metavar="SIDE", help="This side's lines truly repeat an earlier day's."
+    ),
+    click.option(
+        "--accept-jump", multiple=True, metavar="SIDE", help="This side's balance truly jumped since its last."
+    ),
+)
+#: The arguments of `auditing.revisions_asked`.
+days_or_bundle = _together(
+    click.argument("what", metavar="DATE|BUNDLE", type=DayOrBundle()),
+    TO,
+    RECON,
+    click.option("--revision", "number", type=click.IntRange(1), help="Only this one. Default: all, old ones too."),
+    PROJECT,
+    OPERATOR,
+)
 
 
-def with_project(command: Callable[..., None]) -> Callable[..., None]:
+def with_project(command: Command) -> Command:
     """Hand a command its `project`. The two options work before the command's name as well as after it."""
 
     @PROJECT
@@ -48,8 +88,14 @@ def with_project(command: Callable[..., None]) -> Callable[..., None]:
 def open_project(folder: Path | None, operator: str | None) -> "Project":
     from ..project import Project
 
-    before = click.get_current_context().find_root().params
-    return Project(folder or before.get("project") or Path(), operator or before.get("operator"))
+    return Project(
+        named_folder(folder) or Path(), operator or click.get_current_context().find_root().params["operator"]
+    )
+
+
+def named_folder(folder: Path | None) -> Path | None:
+    """What `--project` gave, after the command's name or before it."""
+    return folder or click.get_current_context().find_root().params["project"]
 
 
 def last_day(first: date, last: date | None) -> date:

@@ -41,11 +41,17 @@ def print_table(names: Sequence[str], rows: Sequence[Sequence[Any]], without_bla
         if without_blank_columns and all(value is None for value in values):
             continue
         is_number = any(isinstance(value, int | Decimal) and not isinstance(value, bool) for value in values)
-        cells = [name, *(_aligned(values) if is_number else map(_printable, values))]
+        cells = [_printable(name), *(_aligned(values) if is_number else map(_cell, values))]
         width = max(map(len, cells))
         padded = [cell.rjust(width) if is_number else cell.ljust(width) for cell in cells]
-        columns.append([click.style(padded[0], bold=True), "─" * width, *padded[1:]])
-    click.echo("\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True)))
+        columns.append([padded[0], "─" * width, *padded[1:]])
+    heading, *body = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)] or [""]
+    click.echo("\n".join([click.style(heading, bold=True), *body]))
+
+
+def say(text: str, err: bool = False) -> None:
+    """For text from records, which may be damaged or come from outside."""
+    click.echo("\n".join(map(_printable, text.split("\n"))), err=err)
 
 
 def _aligned(numbers: Sequence[Any]) -> list[str]:
@@ -54,11 +60,14 @@ def _aligned(numbers: Sequence[Any]) -> list[str]:
     return [f"{n:,.{max(places, 2) if places else 0}f}" if isinstance(n, Decimal) else _text(n) for n in numbers]
 
 
-def _printable(value: Any) -> str:
-    """Control characters in someone's text must not reach the terminal."""
+def _cell(value: Any) -> str:
     text = _text(value)
-    shown = "".join(c if c.isprintable() else " " for c in text[:WIDEST_CELL])
-    return shown + "…" * (len(text) > WIDEST_CELL)
+    return _printable(text if len(text) <= WIDEST_CELL else f"{text[:WIDEST_CELL]}…")
+
+
+def _printable(text: str) -> str:
+    """Control characters in someone's text must not reach the terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def _text(value: Any) -> str:

@@ -5,20 +5,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..options import with_project
+from ..options import FOLDER, with_project
 
 if TYPE_CHECKING:
     from ...project import Project
     from ...store import Store
-
-FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command("backup")
 @click.argument("folder", metavar="DIR", type=FOLDER)
 @with_project
 def command(project: "Project", folder: Path) -> None:
-    """Copy the store into a folder, or bring an earlier backup up to date.
+    """Copy the store into a folder, or update an earlier backup.
 
     Runs may go on meanwhile. The folder is a project: `verify`, `replay` and `sql` work on it with --project.
     """

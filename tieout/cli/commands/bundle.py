@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..choosing import recons_published
 from ..options import DAY, RECON, TO, last_day, with_project
-from .workbook import recons_published
 
 if TYPE_CHECKING:
     from ...project import Project
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Default: in out/bundles.")
 @with_project
 def command(project: "Project", day: date, last: date | None, recon: str | None, output: Path | None) -> None:
-    """Write one zip for an auditor, with everything behind a day or a period.
+    """Write one zip for an auditor, with all that is behind some days.
 
     It holds inputs, rules, opening items, decisions, model replies, journal, workbooks and checksums.
     `tieout replay FILE.zip` runs it on any machine.

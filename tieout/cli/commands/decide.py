@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..choosing import the_recon
 from ..options import DAY, RECON, Day, with_project
 from ..tables import FORMAT, print_rows
 
@@ -49,7 +50,7 @@ def listing(
     """List a day's breaks, with the status and the finding of each."""
     from ...review.choice import FINDING_ID, Choice, state_of
     from ...review.queue import Filter
-    from ..reviewing import sit_down, the_recon
+    from ..reviewing import sit_down
 
     (desk, person), choice = sit_down(project), Choice(breaks, finding)
     test, parameters = choice.test if breaks or finding else ("true", {})
@@ -70,7 +71,7 @@ def _about_breaks(name: str) -> None:
         from ...review import by_hand, decisions
         from ...review.choice import Choice
         from ...review.outcomes import outcome_of
-        from ..reviewing import sit_down, the_recon
+        from ..reviewing import sit_down
 
         (desk, person), choice = sit_down(project), Choice(given.pop("breaks"), given.pop("finding"), given.pop("seen"))
         take: Any = by_hand.clear if action in ("match", "write_off") else decisions.decide
@@ -114,7 +115,7 @@ def unmatch(project: "Project", day: date, group: int, reason: str, recon: str |
     """Part the lines that share a `group_id` in the view `lines`, or undo a hand match or a write-off."""
     from ...review import by_hand
     from ...review.outcomes import outcome_of
-    from ..reviewing import sit_down, the_recon
+    from ..reviewing import sit_down
 
     desk, person = sit_down(project)
     click.echo(outcome_of(desk, by_hand.unmatch(desk, person, the_recon(project, recon, day), day, group, reason)))
@@ -130,7 +131,7 @@ def confirm(project: "Project", day: date, fact: str, reason: str, recon: str | 
     """Vouch for a fact that code could not check against its document. `tieout trace` lists them."""
     from ...review import decisions
     from ...review.outcomes import outcome_of
-    from ..reviewing import sit_down, the_recon
+    from ..reviewing import sit_down
 
     desk, person = sit_down(project)
     click.echo(outcome_of(desk, decisions.confirm(desk, person, the_recon(project, recon, day), day, fact, reason)))
@@ -143,7 +144,7 @@ def confirm(project: "Project", day: date, fact: str, reason: str, recon: str | 
 def apply(project: "Project", day: date, recon: str | None) -> None:
     """Give a day its recorded decisions, if the run that should have done so failed."""
     from ...review.by_hand import bring_up_to_date
-    from ..reviewing import sit_down, the_recon
+    from ..reviewing import sit_down
 
     bring_up_to_date(*sit_down(project), the_recon(project, recon, day), day)
     click.echo(f"{day} is up to date.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..options import OPERATOR, PROJECT, open_project
+from ..options import FOLDER, OPERATOR, PROJECT, named_folder, open_project
 from ..tables import print_table
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ where date = '{day}' order by list_position({recons}, recon), proved_cause nulls
 
 
 @click.command("demo")
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="[DIR]", required=False, type=FOLDER)
 @PROJECT
 @OPERATOR
 def command(folder: Path | None, project: Path | None, operator: str | None) -> None:
@@ -35,7 +35,7 @@ def command(folder: Path | None, project: Path | None, operator: str | None) -> 
     """
     from ...demo import DAYS, NAME, RECONS, write_demo
 
-    folder = folder or project or click.get_current_context().find_root().params.get("project") or Path("demo")
+    folder = folder or named_folder(project) or Path("demo")
     write_demo(folder)
     demo = open_project(folder, operator)
     click.echo(f"{click.style(NAME, bold=True)}, a made-up fund, from {DAYS[0]} to {DAYS[-1]}")

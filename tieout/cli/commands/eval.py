@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..options import PROJECT
+from ..options import PROJECT, named_folder
 from ..tables import FORMAT, print_rows
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def command(
 
     if answers and mistakes:
         raise click.UsageError("Give --answers or --mistakes, not both.")
-    root = project or click.get_current_context().find_root().params.get("project") or Path()
+    root = named_folder(project) or Path()
     model = None if no_model else load_settings(root).model
     models = [None, model] if model else [None]
     with progress("Scoring"):

@@ -40,30 +40,40 @@ def command(
     CSV and JSON give each entry whole, with its stored files and its hash.
     """
     from ...audit.trail import Question, entries, source_rows
-    from ...store.schema import journal
 
     if (last and not day) or (only_rows and not by["break_id"]):
         raise click.UsageError("--to needs --date, and --rows needs --break.")
     question = Question(first=day, last=day and last_day(day, last), **by)
-    if not only_rows:
-        found = entries(
-            project.store, question, most or (NEWEST if question == Question() and form == "table" else None)
-        )
-        if form != "table":
-            print_rows(form, journal.c.keys(), ([_cell(value, form) for value in entry.values()] for entry in found))
-        elif found:
-            rows = [(*map(entry.get, BRIEF), entry["elapsed_ms"], _in_brief(entry["detail"])) for entry in found]
-            print_table([*BRIEF, "elapsed_ms", "detail"], rows, without_blank_columns=True)
-        else:
-            click.echo("No entry fits.")
-    if only_rows or (question.break_id and form == "table"):
-        lines = source_rows(project.store, question)
-        if form == "table":
-            click.echo("" if only_rows else "\nThe break's lines in each revision that reported it:\n", nl=False)
-            shown = [{name: value for name, value in line.items() if name != "sha256"} for line in lines]
-            print_table(list(shown[0]), [list(line.values()) for line in shown], without_blank_columns=True)
-        else:
-            print_rows(form, list(lines[0]), (list(line.values()) for line in lines))
+    if only_rows:
+        _show_lines(source_rows(project.store, question), form)
+        return
+    is_glance = question == Question() and form == "table"
+    _show_entries(entries(project.store, question, most or (NEWEST if is_glance else None)), form)
+    if question.break_id and form == "table":
+        click.echo("\nThe break's lines:")
+        _show_lines(source_rows(project.store, question), form)
+
+
+def _show_entries(found: list[dict[str, Any]], form: str) -> None:
+    from ...store.schema import journal
+
+    if form != "table":
+        print_rows(form, journal.c.keys(), ([_cell(value, form) for value in entry.values()] for entry in found))
+    elif found:
+        rows = [(*map(entry.get, BRIEF), entry["elapsed_ms"], _in_brief(entry["detail"])) for entry in found]
+        print_table([*BRIEF, "elapsed_ms", "detail"], rows, without_blank_columns=True)
+    else:
+        click.echo("No entry fits.")
+
+
+def _show_lines(lines: list[dict[str, Any]], form: str) -> None:
+    if form != "table":
+        print_rows(form, list(lines[0]), ([_cell(value, form) for value in line.values()] for line in lines))
+        return
+    for line in lines:
+        del line["sha256"]  # `stored_as` ends with it
+        line["reported_in"] = " to ".join(dict.fromkeys((line["reported_in"][0], line["reported_in"][-1])))
+    print_table(list(lines[0]), [list(line.values()) for line in lines], without_blank_columns=True)
 
 
 def _cell(value: Any, form: str) -> Any:

@@ -28,7 +28,7 @@ def drafts(project: "Project", recon: str | None) -> None:
     """Draft a rule version for each habit of three or more like decisions, and show it with its backtest."""
     from ...days.history import recons_of
     from ...learning.drafts import draft_rules
-    from ..auditing import say
+    from ..tables import say
 
     waiting = [draft for name in recons_of(project, recon) for draft in draft_rules(project, name)]
     for draft in waiting:

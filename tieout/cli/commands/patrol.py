@@ -21,7 +21,7 @@ def command(project: "Project", recon: str | None, right: str | None, wrong: str
     """Look for stale playbook entries and rates, drift and wrong proofs, and draw matches for a spot check."""
     from ...days.history import recons_of
     from ...learning.patrol import eval_findings, patrol, spot_check, unchecked
-    from ..auditing import say
+    from ..tables import say
 
     if right or wrong:
         check = re.fullmatch(r"([0-9]{1,18})/([0-9]{1,18})", right or wrong or "")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..choosing import recons_published
 from ..options import RECON, Day, for_each_recon, with_project
-from .workbook import recons_published
 
 if TYPE_CHECKING:
     from ...project import Project

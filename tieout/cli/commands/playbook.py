@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..choosing import the_recon
 from ..options import DAY, RECON, Day, with_project
 from ..tables import FORMAT, print_rows
 from .learn import REASON
-from .rules import one_recon
 
 if TYPE_CHECKING:
     from ...learning.playbook import Kind, Version
@@ -76,7 +76,7 @@ def add(
     from ...learning.editing import add_entry
 
     kind: Kind = "technique" if technique else "explanation"
-    _say(add_entry(project, one_recon(project, recon), day, break_id, kind, text, expires))
+    _say(add_entry(project, the_recon(project, recon), day, break_id, kind, text, expires))
 
 
 @command.command()
@@ -88,7 +88,7 @@ def remove(project: "Project", number: int, recon: str | None, reason: str) -> N
     """Take an entry out."""
     from ...learning.editing import remove_entry
 
-    _say(remove_entry(project, one_recon(project, recon), number, reason))
+    _say(remove_entry(project, the_recon(project, recon), number, reason))
 
 
 @command.command()
@@ -100,7 +100,7 @@ def rollback(project: "Project", number: int, recon: str | None, reason: str) ->
     """Go back to an earlier version's entries. Days already traced keep what they read."""
     from ...learning.editing import roll_back
 
-    _say(roll_back(project, one_recon(project, recon), number, reason))
+    _say(roll_back(project, the_recon(project, recon), number, reason))
 
 
 def _versions(project: "Project", recon: str | None) -> list["Version"]:

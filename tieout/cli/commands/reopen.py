@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..choosing import the_recon
 from ..options import DAY, RECON, with_project
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def command(project: "Project", day: date, reason: str, recon: str | None) -> No
     """Reopen a closed day and those after it, so that they can be restated."""
     from ...review.outcomes import outcome_of
     from ...review.signoff import reopen
-    from ..reviewing import sit_down, the_recon
+    from ..reviewing import sit_down
 
     desk, person = sit_down(project)
     click.echo(outcome_of(desk, reopen(project, person, the_recon(project, recon), day, reason)))

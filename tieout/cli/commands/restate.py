@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..options import RECON, TO, Day, for_each_recon, last_day, with_project
+from ..options import RECON, TO, Day, for_each_recon, last_day, with_project, words_on_sides
+from ..tables import say
 
 if TYPE_CHECKING:
     from ...audit.restate import Restated, RunDay
@@ -20,9 +21,7 @@ MOST_LINES = 10
 @TO
 @RECON
 @click.option("--reason", metavar="TEXT", help="Why. It is kept with each new revision, and shown on its cover.")
-@click.option("--no-file", multiple=True, metavar="SIDE", help="The side of this name sent nothing for DATE.")
-@click.option("--accept-repeat", multiple=True, metavar="SIDE", help="This side's lines truly repeat an earlier day's.")
-@click.option("--accept-jump", multiple=True, metavar="SIDE", help="This side's balance truly jumped since its last.")
+@words_on_sides
 @click.option("--finish", is_flag=True, help="Finish a restatement that was cut short.")
 @with_project
 def command(
@@ -31,12 +30,10 @@ def command(
     last: date | None,
     recon: str | None,
     reason: str | None,
-    no_file: tuple[str, ...],
-    accept_repeat: tuple[str, ...],
-    accept_jump: tuple[str, ...],
     finish: bool,
+    **words: Any,
 ) -> None:
-    """Give published days a new revision, from today's rule files and inbox.
+    """Give published days a new revision, from today's rules and inbox.
 
     The old revisions are kept. Later days whose opening items change follow, under their own rules and files.
     """
@@ -46,14 +43,14 @@ def command(
     from ..running import recons_due, request_for, require_known_sides
 
     if finish:
-        if day or last or reason or no_file or accept_repeat or accept_jump:
+        if day or last or reason or any(words.values()):
             raise click.UsageError("--finish takes the days and the reason that the restatement began with.")
         _finish(project, recon)
         return
     if day is None or not (reason and reason.strip()):
         raise click.UsageError("Give a DATE and --reason TEXT.")
     end, plain = last_day(day, last), Request(mode="restate", reason=reason)
-    asked = plain.model_copy(update={"no_file": no_file, "accept_repeat": accept_repeat, "accept_jump": accept_jump})
+    asked = plain.model_copy(update=words)
     recons = recons_due(project, recon, day, end)
     # If none has a day to restate, each will say so.
     recons = [name for name in recons if has_days_to_restate(History(project.store, name), day, end)] or recons
@@ -101,14 +98,12 @@ def _runner(project: "Project", recon: str, days: list[date]) -> "RunDay":
 
 
 def _show(project: "Project", recon: str, days: Iterable["Restated"]) -> None:
-    from ...audit.changes import changed_lines, replaced
     from ...days.history import History
     from ...days.plan import has_rule_file
     from ...days.unfinished import unfinished
-    from ..auditing import figures, say, show_changes
+    from ..auditing import show_replacement
     from ..running import show_day
 
-    objects = project.store.objects
     try:
         for day in days:
             old, new = day.before, day.after
@@ -121,9 +116,7 @@ def _show(project: "Project", recon: str, days: Iterable["Restated"]) -> None:
                 continue
             show_day(project, new, f"{'followed' if day.follows else 'restated'} as revision {new.number}")
             if old:
-                say(f"  Replaces revision {old.number}: {'; '.join(replaced(objects, old.pins, new.pins))}.")
-                changes = changed_lines(objects, (old.pins, old.outcome), (new.pins, new.outcome), MOST_LINES)
-                show_changes(changes, [f"Now: {figures(old.outcome.summary, new.outcome.summary)}."])
+                show_replacement(project.store.objects, old, new, MOST_LINES)
     finally:
         for begun in unfinished(History(project.store, recon)):
             say(str(begun), err=True)

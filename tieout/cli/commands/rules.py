@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..choosing import the_recon
 from ..options import DAY, OPERATOR, PROJECT, RECON, Day, with_project
 from ..tables import FORMAT, print_rows, print_table
 
@@ -51,7 +52,7 @@ def new(project: "Project", day: date | None, recon: str | None) -> None:
     from ...audit.versions import start_version
     from ...days.history import History
 
-    name = one_recon(project, recon)
+    name = the_recon(project, recon)
     path = start_version(project, name, day).relative_to(project.root)
     click.echo(f"Edit {path}. `tieout backtest {path}` tries it on the published days.")
     if since := [published for published in History(project.store, name).days() if day and published >= day]:
@@ -70,7 +71,7 @@ def show(project: "Project", day: date, recon: str | None) -> None:
 
     from ...audit.versions import as_published
 
-    rules = as_published(project, one_recon(project, recon), day)
+    rules = as_published(project, the_recon(project, recon), day)
     stated = rules.model_dump(mode="json", exclude_defaults=True)
     click.echo(f"# rule hash {rules.hash}\n{yaml.safe_dump(stated, sort_keys=False, allow_unicode=True)}", nl=False)
 
@@ -86,11 +87,11 @@ def diff(project: "Project", old: str, new: str | None, recon: str | None) -> No
     A date stands for the rules that it was published under, or else for the file in effect on it. One date alone is
     compared with its file as it is now, and one file alone with the newest published rules.
     """
-    from ...audit.versions import as_published, differences
+    from ...audit.versions import as_published, differences, recon_of_files
     from ...days.history import History
     from ...rulebook.versions import Rulebook
 
-    name = one_recon(project, recon, *(Path(given) for given in (old, new) if given))
+    name = the_recon(project, recon or recon_of_files(project, old, new))
     if new:
         pair = _named(project, name, old), _named(project, name, new)
     elif day := _as_date(old):
@@ -104,29 +105,8 @@ def diff(project: "Project", old: str, new: str | None, recon: str | None) -> No
         click.echo("They mean the same.")
 
 
-def one_recon(project: "Project", named: str | None, *files: Path | None) -> str:
-    """The one that was named, or whose folder holds a file, or the only one."""
-    from ...days.history import recons_of
-    from ...errors import HumanError
-
-    names = recons_of(project, named)
-    names = [file.parent.name for file in files if file and file.parent.name in names][:1] or names
-    if len(names) != 1:
-        raise HumanError(f"Choose a reconciliation with --recon. This project has: {', '.join(names) or 'none'}.")
-    return names[0]
-
-
-def find_file(project: "Project", recon: str, given: Path) -> Path:
-    from ...errors import HumanError
-
-    for path in (given, project.root / given, project.root / "rules" / recon / given):
-        if path.is_file():
-            return path.resolve()
-    raise HumanError(f"There is no file {given}, here or in rules/{recon}. `tieout rules new` starts a draft.")
-
-
 def _named(project: "Project", recon: str, given: str) -> "Rules":
-    from ...audit.versions import as_published
+    from ...audit.versions import as_published, find_file
     from ...errors import HumanError
     from ...rulebook.versions import Rulebook, load_rules
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..choosing import the_recon
 from ..options import DAY, RECON, TO, last_day, with_project
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def command(
     from ...review import signoff
     from ...review.outcomes import outcome_of
     from ...review.standing import standings
-    from ..reviewing import sit_down, the_recon
+    from ..reviewing import sit_down
 
     (desk, person), name = sit_down(project), the_recon(project, recon, day)
     for each, standing in standings(desk.records, name, day, last_day(day, last)).items():

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..choosing import recons_published
 from ..options import DAY, RECON, TO, for_each_recon, last_day, with_project
-from .workbook import recons_published
 
 if TYPE_CHECKING:
     from ...days.revision import Revision

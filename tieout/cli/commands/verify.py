@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..options import with_project
+from ..tables import say
 
 if TYPE_CHECKING:
     from ...project import Project
@@ -22,7 +23,6 @@ def command(project: "Project", heads: tuple[str, ...]) -> None:
     from ...audit.verify import verify
     from ...errors import SystemFault
     from ...rulebook.words import counted
-    from ..auditing import say
     from ..running import progress
 
     hashes = ["".join(head.split()).lower() for head in heads]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..choosing import recons_published
 from ..options import DAY, RECON, for_each_recon, with_project
 
 if TYPE_CHECKING:
@@ -29,16 +30,3 @@ def command(project: "Project", day: date, recon: str | None) -> None:
         click.echo("\n".join(new_edition(project, revision).body["files"]))
 
     for_each_recon(recons_published(project, recon, day, day), issue)
-
-
-def recons_published(project: "Project", recon: str | None, first: date, last: date) -> list[str]:
-    """Those that have a published day in the range: all of them, or just the one named."""
-    from ...days.history import History, recons_of
-    from ...errors import HumanError
-
-    chosen = recons_of(project, recon)
-    found = [name for name in chosen if any(first <= day <= last for day in History(project.store, name).days())]
-    if not found:
-        when, days = (f"on {first}", first) if first == last else (f"from {first} to {last}", f"{first} --to {last}")
-        raise HumanError(f"No day is published {when}{f' for {recon}' if recon else ''}. Use `tieout run {days}`.")
-    return found
