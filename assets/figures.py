@@ -4,19 +4,17 @@ from typing import Any
 
 import dagster as dg
 
-from tieout.database import connect, rows
-from tieout.days.opened import rules_of
+from tieout.database import Database, rows
 from tieout.days.revision import Revision
 from tieout.fields import money
 from tieout.matching.summary import BUCKETS, TOP_FIRST, bucket_label
-from tieout.project import Project
-from tieout.store.parquet import read_table
+from tieout.rulebook.rules import Rules
 
 TOP_BREAKS = 10
 SHOWN = ("break", "bucket", "key", "currency", "difference", "quantity difference")
 
 
-def day_figures(project: Project, revision: Revision) -> dict[str, Any]:
+def day_figures(revision: Revision) -> dict[str, Any]:
     summary = revision.outcome.summary
     figures: dict[str, Any] = {
         "match rate %": float(summary.match_rate * 100),
@@ -29,14 +27,12 @@ def day_figures(project: Project, revision: Revision) -> dict[str, Any]:
     for total in summary.totals:
         if total.measure == "amount":
             figures[f"gross difference {total.currency or ''}".strip()] = float(total.gross_difference)
-    return figures | {"top breaks": _top_breaks(project, revision), "digest": revision.outcome.digest}
+    return figures | {"digest": revision.outcome.digest}
 
 
-def _top_breaks(project: Project, revision: Revision) -> dg.MetadataValue[Any]:
-    objects = project.store.objects
-    rules, breaks = rules_of(objects, revision.pins.terms), read_table(objects.path(revision.outcome.tables["breaks"]))
-    with connect() as database:
-        top = rows(database, f"from {breaks} order by {TOP_FIRST} limit {TOP_BREAKS}")
+def top_breaks(database: Database, rules: Rules) -> dg.MetadataValue[Any]:
+    """From the database that matching has filled."""
+    top = rows(database, f"from breaks order by {TOP_FIRST} limit {TOP_BREAKS}")
     shown = [
         (
             row["break_id"],

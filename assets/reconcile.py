@@ -20,7 +20,7 @@ from tieout.fields import SIDES
 from tieout.project import Project
 from tieout.rulebook.rules import Rules
 
-from .figures import day_figures
+from .figures import day_figures, top_breaks
 from .handover import Reconciled, side_of
 from .lineage import break_columns
 from .stage import Events, Recon, governed_by, masked, reported, stop_if_blocked
@@ -67,6 +67,7 @@ def reconcile_asset(recon: Recon) -> dg.AssetsDefinition:
                 for side in () if plan.is_replay or plan.request.mode == "follow" else SIDES:
                     refuse_repeats(database, history, pins, rules, side, normalized[side])
                 outcome = reconcile(database, project.store.objects, pins, normalized)
+                top = {"top breaks": top_breaks(database, rules)}
 
             checks = _controls(pins, rules, outcome, is_published=plan.revision > 1)
             if plan.is_replay:
@@ -86,7 +87,7 @@ def reconcile_asset(recon: Recon) -> dg.AssetsDefinition:
                 checks.append(verdict("reproduced", [], "Newly published, so there was nothing to reproduce."))
             step.result, step.detail = Reconciled(plan=plan), {"digest": outcome.digest}
             step.status = "reproduced" if plan.is_replay else "done"
-        metadata = day_figures(project, revision) | governed_by(project, plan, pins.left, pins.right)
+        metadata = day_figures(revision) | top | governed_by(project, plan, pins.left, pins.right)
         yield dg.MaterializeResult(asset_key=key, metadata=metadata, data_version=dg.DataVersion(outcome.digest))
         yield from reported(key, checks)
 

@@ -1,6 +1,6 @@
 """Made-up ledgers for the speed benchmarks: two 12-column CSV files with a four-part key, and rules that tie them."""
 
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import duckdb
@@ -37,14 +37,36 @@ from valued
 order by if(is_right, hash(n, $seed, 3), n)
 """
 
+# What the right side books to put an earlier day's breaks right.
+CORRECTIONS = """
+select 'C' || reference, entity, account, security, reference, currency, sum(sign * quantity) as quantities,
+    sum(sign * amount) as amounts, sum(sign * base_amount), min(fx_rate), $day, 'Correction'
+from (select *, 1 as sign from earlier_left union all select *, -1 from earlier_right)
+group by entity, account, security, reference, currency
+having quantities <> 0 or amounts <> 0
+order by reference
+"""
 
-def write_day(project: Path, day: date, lines: int, seed: int = 1, every: int = 200) -> tuple[Path, Path]:
-    files = project / f"inbox/left/{day}.csv", project / f"inbox/right/{day}.csv"
-    for file in files:
+
+def write_day(project: Path, day: date, lines: int, seed: int = 1, every: int = 200, corrects: int | None = None):
+    """`corrects` is the seed of an earlier day, whose breaks this one clears."""
+    for side in ("left", "right") if corrects is not None else ():
+        given = {"lines": lines, "seed": corrects, "every": every, "side": side, "day": day}
+        duckdb.execute(f"create or replace table earlier_{side} as {LINES}", given)
+    for side in ("left", "right"):
+        file = project / f"inbox/{side}/{day}.csv"
         file.parent.mkdir(parents=True, exist_ok=True)
-        given = {"lines": lines, "seed": seed, "every": every, "side": file.parent.name, "day": day}
-        duckdb.execute(f"copy ({LINES}) to $file (header)", given | {"file": str(file)})
-    return files
+        query = f"({LINES}) union all ({CORRECTIONS})" if side == "right" and corrects is not None else LINES
+        given = {"lines": lines, "seed": seed, "every": every, "side": side, "day": day, "file": str(file)}
+        duckdb.execute(f"copy ({query}) to $file (header)", given)
+
+
+def write_days(project: Path, count: int, seed: int = 1, open_for: int = 5) -> list[date]:
+    """Weekdays of 1,000 lines a side. Each break is corrected `open_for` days later."""
+    days = [day for n in range(count * 2) if (day := FIRST_DAY + timedelta(n)).weekday() < 5][:count]
+    for number, day in enumerate(days):
+        write_day(project, day, 1000, seed + number, corrects=seed + number - open_for if number >= open_for else None)
+    return days
 
 
 def write_rules(project: Path) -> None:

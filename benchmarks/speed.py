@@ -17,10 +17,9 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
 
-from ledgers import FIRST_DAY, write_day, write_rules
+from ledgers import FIRST_DAY, write_days, write_rules
 
 HERE = Path(__file__).resolve().parent
 TIEOUT = [sys.executable, "-m", "tieout.cli"]
@@ -94,10 +93,8 @@ def peers(project, lines, options):
 
 
 def days(project, count, options):
-    weekdays = [day for n in range(count * 2) if (day := FIRST_DAY + timedelta(n)).weekday() < 5][:count]
     write_rules(project)
-    for seed, day in enumerate(weekdays, options.seed):
-        write_day(project, day, 1000, seed)
+    weekdays = write_days(project, count, options.seed, options.open_for)
     print(f"first day, with a new store: {best(options.repeats, lambda: fresh_run(project))}")
     print(f"second day: {tieout(project, 'run', str(weekdays[1]))}")
     print(f"{count - 3} days in one command: {tieout(project, 'run', str(weekdays[-2]))}")
@@ -141,6 +138,7 @@ if __name__ == "__main__":
     parser.add_argument("--repeats", type=int, default=3, help="the best of this many runs is shown")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--every", type=int, default=200, help="one line in this many breaks")
+    parser.add_argument("--open-for", type=int, default=5, help="days after which a small day's breaks are corrected")
     options = parser.parse_args()
     for package in ("tieout", "pipelines", "assets", "checks", "reports"):
         compileall.compile_dir(HERE.parent / package, quiet=1)

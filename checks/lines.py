@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import cache
 
 import pandas as pd
 import pandera.pandas as pandera
@@ -19,7 +20,7 @@ from tieout.rulebook.checks import AmountRange, Checks, DateLogic
 #: Where the rules set no limits, lines beyond these get a warning.
 USUAL_AMOUNT = Decimal(10) ** 12
 USUAL_DAYS_BEFORE, USUAL_DAYS_AFTER = 366, 7
-MOST_EXAMPLES = 5
+MOST_EXAMPLES = 3
 
 PASSED = {
     "format": "Every line has its required fields, of the right types.",
@@ -87,6 +88,25 @@ def _is_filled(name: str) -> Callable[[pd.DataFrame], pd.Series]:
     return lambda frame: frame[name].notna()
 
 
+@cache
+def _wrong_types(schema: pa.Schema) -> list[str]:
+    fields = [name for name in schema.names if name != "row_number"]
+    columns = {name: pandera.Column(pd.ArrowDtype(field_type(name)), nullable=True) for name in fields}
+    return [str(error) for error in _errors(pandera.DataFrameSchema(columns), _as_frame(schema.empty_table()))]
+
+
+def _as_frame(lines: pa.RecordBatch | pa.Table) -> pd.DataFrame:
+    return lines.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+
+
+def _errors(schema: pandera.DataFrameSchema, frame: pd.DataFrame) -> list[pandera.errors.SchemaError]:
+    try:
+        schema.validate(frame, lazy=True, inplace=True)
+    except pandera.errors.SchemaErrors as invalid:
+        return list(invalid.schema_errors)
+    return []
+
+
 class LineChecks:
     """Call it with each batch, then ask for the `results`."""
 
@@ -95,27 +115,24 @@ class LineChecks:
         self._schemas: dict[pa.Schema, pandera.DataFrameSchema] = {}
         self._failures: Counter[tuple[str, bool]] = Counter()
         self._examples: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
+        self._last_path: dict[tuple[str, bool], str] = {}
 
     def __call__(self, lines: pa.RecordBatch, path: str) -> None:
         """Types belong to a batch's schema, so they are checked once for each. Values are checked in every batch."""
         names = tuple(lines.schema.names)
+        if faults := _wrong_types(lines.schema):
+            self._failures["format", True] += len(lines)
+            self._examples["format", True] = [f"{path}: {fault}" for fault in faults]
+            return
         if lines.schema not in self._schemas:
             self._schemas[lines.schema] = self._values(names)
-            types = {name: pd.ArrowDtype(field_type(name)) for name in names if name != "row_number"}
-            columns = {name: pandera.Column(kind, nullable=True) for name, kind in types.items()}
-            self._validate(pandera.DataFrameSchema(columns), lines.slice(0, 1), path)
         judged = {"row_number", *(field for demand in self._demands for field in demand.fields)}
-        self._validate(self._schemas[lines.schema], lines.select([name for name in names if name in judged]), path)
+        frame = _as_frame(lines.select([name for name in names if name in judged]))
+        for error in _errors(self._schemas[lines.schema], frame):
+            self._note(self._demands[int(error.check.name)], frame, path)
 
     def results(self) -> list[CheckResult]:
         return [self._result(name) for name in PASSED]
-
-    def _validate(self, schema: pandera.DataFrameSchema, lines: pa.RecordBatch, path: str) -> None:
-        try:
-            schema.validate(lines.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False), lazy=True, inplace=True)
-        except pandera.errors.SchemaErrors as invalid:
-            for error in invalid.schema_errors:
-                self._note(error, invalid.data, path)
 
     def _values(self, names: tuple[str, ...]) -> pandera.DataFrameSchema:
         """Each check answers for the whole batch: Pandera's own list of failing cells is too slow for a million."""
@@ -127,18 +144,15 @@ class LineChecks:
             ],
         )
 
-    def _note(self, error: pandera.errors.SchemaError, frame: pd.DataFrame, path: str) -> None:
-        if error.reason_code is not pandera.errors.SchemaErrorReason.DATAFRAME_CHECK:
-            self._failures["format", True] += len(frame)
-            self._examples["format", True].append(f"{path}: {error}")
-            return
-        demand = self._demands[int(error.check.name)]
+    def _note(self, demand: Demand, frame: pd.DataFrame, path: str) -> None:
         failing, key = frame[~demand.holds(frame).fillna(True)], (demand.check, demand.blocks)
         self._failures[key] += len(failing)
         field, room = demand.fields[0], max(MOST_EXAMPLES - len(self._examples[key]), 0)
         for row, value in zip(failing.row_number[:room], failing[field][:room], strict=True):
             shown = "" if pd.isna(value) else f" {quote(plain(value) if isinstance(value, Decimal) else value)}"
-            self._examples[key].append(f"{path}, row {row}: {field}{shown} {demand.otherwise}")
+            place = f"row {row}" if self._last_path.get(key) == path else f"{path}, row {row}"
+            self._examples[key].append(f"{place}: {field}{shown} {demand.otherwise}")
+            self._last_path[key] = path
 
     def _result(self, name: str) -> CheckResult:
         blocking = any(demand.blocks for demand in self._demands if demand.check == name)

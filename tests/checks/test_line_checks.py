@@ -55,4 +55,4 @@ def test_a_number_that_arrives_as_a_float_fails_the_format():
 
 def test_many_failures_are_counted_and_a_few_shown():
     said = results({"amount_range": {"max": "1"}}, *[{"amount": Decimal(2)}] * 1000)["amount_range"].said
-    assert said.count("gl.csv") == 5 and "995 more lines" in said
+    assert (said.count("gl.csv"), said.count("row ")) == (1, 3) and "997 more lines" in said

@@ -87,3 +87,15 @@ def test_a_position_break_ages_only_while_it_keeps_breaking_in_whatever_order_da
         (THU, THU),
         (FRI, THU),
     ]
+
+
+def test_carried_lines_that_a_new_wall_shuts_in_are_pointed_out(books):
+    books.rules()
+    books.day(MON, "G1,A,50", "")
+    books.publish(MON)
+    books.rules("id,reference,amount,currency", effective=TUE)
+    books.day(TUE, "G2,B,1,USD", "S1,A,50,USD")
+    [note] = books.publish(TUE).outcome.summary.notes
+    assert note.startswith("`currency` is blank in 1 carried line and in no new line")
+    books.day(WED, "", "S2,A,50,")
+    assert books.publish(WED).outcome.summary.notes == ()

@@ -1,7 +1,7 @@
 """Reconcile: from a day's pins and its two normalized sides to its outcome. Nothing else may decide the result."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,6 +10,7 @@ from ..database import Database, literal
 from ..fields import SIDES, SideName
 from ..lines import NUMBER
 from ..matching.day import Matched, match_day
+from ..matching.placements import STORED, Placements
 from ..matching.workspace import Workspace
 from ..rulebook.rules import Rules
 from ..store.objects import Objects
@@ -46,12 +47,12 @@ def reconcile(database: Database, objects: Objects, pins: Pins, normalized: Mapp
             database.execute(f"create view {side}_lines as from {read_table(objects.path(tables[f'{side}_lines']))}")
         database.execute(f"create table files as {from_records(_files(pins, rules, sides), SHAPES['files'])}")
         carry_in(work, objects, pins, tables)
-        matched = match_day(work, pins.decisions)
+        matched = match_day(work, pins.decisions, partial(_write_placements, folder / "placements.parquet"))
         extra = {"vanished": pa.concat_tables(vanished, promote_options="default")} if vanished else {}
         balances = settle_balances(work, pins, stated)
         listed = {"balances": list(map(dict, stated)), "balance_proof": balances.proof}
         extra |= {name: _table(name, rows) for name, rows in listed.items() if rows}
-        for path in _write(work, matched, extra, folder):
+        for path in (folder / "placements.parquet", *_write(work, matched, extra, folder)):
             tables[path.stem] = objects.keep_table(path, terms.recon, terms.date)
 
         closing = Opening()
@@ -66,6 +67,7 @@ def reconcile(database: Database, objects: Objects, pins: Pins, normalized: Mapp
         closing=closing,
         vanished=sum(table.num_rows for table in vanished),
         balances=balances.findings,
+        excerpts=normalized["left"].excerpts + normalized["right"].excerpts,
     )
 
 
@@ -87,12 +89,13 @@ def _table(shape: str, rows: Sequence[Mapping[str, object]]) -> pa.Table:
     )
 
 
-def _write(work: Workspace, matched: Matched, extra: Mapping[str, pa.Table], folder: Path) -> list[Path]:
-    batches = matched.placements.batches()
-    first = next(batches)
-    with table_writer(folder / "placements.parquet", first.schema) as writer:
-        for batch in chain([first], batches):
+def _write_placements(path: Path, placements: Placements) -> None:
+    with table_writer(path, STORED) as writer:
+        for batch in placements.batches():
             writer.write_batch(batch)
+
+
+def _write(work: Workspace, matched: Matched, extra: Mapping[str, pa.Table], folder: Path) -> list[Path]:
     for name, table in extra.items():
         work.hold(name, table)
     queries = {name: f"from {name}" for name in ("files", "breaks", "break_lines", "totals", *extra)}
@@ -101,5 +104,4 @@ def _write(work: Workspace, matched: Matched, extra: Mapping[str, pa.Table], fol
         queries |= {name: f"from {name}" for name in ("carried", "cleared") if matched.summary.carried}
     if any(step.by in ("amount", "combination") for step in work.rules.match):
         queries |= {"suggestions": "from suggestions order by line, rank"}
-    written = [write_query(work.database, query, folder / f"{name}.parquet") for name, query in queries.items()]
-    return [folder / "placements.parquet", *written]
+    return [write_query(work.database, query, folder / f"{name}.parquet") for name, query in queries.items()]

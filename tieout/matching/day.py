@@ -1,24 +1,25 @@
 """One day's matching, from its lines to its groups, breaks and totals."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from ..database import literal, rows, sql
+from ..database import identifier, literal, size_for, sql
 from ..errors import DataError, RuleError
-from ..fields import MEASURES, SIDES, WHOLE_DIGITS
+from ..fields import SIDES, WHOLE_DIGITS
 from ..rulebook.passes import ByKey, ByTotal
-from ..store.shapes import SHAPES, no_rows
+from ..rulebook.words import counted
 from .by_hand import HandDecision
 from .by_key import SAME_VALUES, TOTALS_AGREE, match_by_key
 from .decided import HAND_MATCH, WRITE_OFF, find_decided, place_decided
 from .placements import Placements
 from .plain_pairs import plain_pairs
-from .summary import RollForward, Summary, Total
+from .summary import Summary
+from .totals import add_up_sides, summarize
 from .workspace import Workspace, identity, pass_name
 
 
@@ -31,9 +32,23 @@ class Matched:
     summary: Summary
 
 
-def match_day(work: Workspace, decisions: Sequence[HandDecision] = ()) -> Matched:
+def match_day(work: Workspace, decisions: Sequence[HandDecision], keep: Callable[[Placements], object]) -> Matched:
+    """The many small steps use one core. So the sides are added up on another, and `keep` is called there too."""
+    sizes = {table: work.count(table) for table in ("carried", "left_lines", "right_lines")}
+    size_for(work.database, sum(sizes.values()))
+    placements = Placements(*sizes.values())
     try:
-        return _match(work, decisions)
+        with ThreadPoolExecutor(1) as beside:
+            notes = (*_set_plain_pairs_aside(work, decisions, placements), *_walled_in(work, placements))
+            adding_up = beside.submit(add_up_sides, work)
+            notes += _run_passes(work)
+            _place_the_rest(work, placements)
+            keeping = beside.submit(keep, placements)
+            _name_breaks(work)
+            adding_up.result()
+            matched = Matched(placements, summarize(work, placements, notes))
+            keeping.result()
+            return matched
     except duckdb.OutOfRangeException:
         raise DataError(
             f"The lines of {work.date} add up to more than the limit of {WHOLE_DIGITS + 2} digits before the point. "
@@ -41,26 +56,42 @@ def match_day(work: Workspace, decisions: Sequence[HandDecision] = ()) -> Matche
         ) from None
 
 
-def _match(work: Workspace, decisions: Sequence[HandDecision]) -> Matched:
-    passes = work.rules.match
-    sizes = [_count(work, table) for table in ("carried", "left_lines", "right_lines")]
-    placements = Placements(*sizes)
-
-    decided = find_decided(work, decisions)
+def _set_plain_pairs_aside(
+    work: Workspace, decisions: Sequence[HandDecision], placements: Placements
+) -> tuple[str, ...]:
+    """Gather the rest, and place those of them that people have decided. Gives the notes on their decisions."""
+    first, decided = work.rules.match[0], find_decided(work, decisions)
     by_hand = decided.lines("match", "write_off", "unmatch")
-    why = SAME_VALUES if isinstance(passes[0], ByKey) else TOTALS_AGREE
-    plain = placements.add_outcomes([("matched", pass_name(1, passes[0]), why, False)])
-    for left, right in plain_pairs(work, *sizes[1:]):
+    why = SAME_VALUES if isinstance(first, ByKey) else TOTALS_AGREE
+    plain = placements.add_outcomes([("matched", pass_name(1, first), why, False)])
+    for left, right in plain_pairs(work, placements.new["left"], placements.new["right"]):
         untouched = ~np.isin(left, by_hand) & ~np.isin(right, by_hand) if by_hand else slice(None)
-        for lines in (left, right):
-            placements.place(lines[untouched], left[untouched], plain)
-
+        placements.place_pairs(left[untouched], right[untouched], plain)
     work.hold("withheld", pa.table({"line": pa.array(decided.lines("unmatch"), pa.int64())}))
     work.gather(pa.array(placements.unplaced()))
     place_decided(work, decided)
-    notes = decided.notes
-    for number, step in enumerate(passes, 1):
-        if not _count(work, "unplaced"):
+    return decided.notes
+
+
+def _walled_in(work: Workspace, placements: Placements) -> Iterator[str]:
+    """A new rule version may map a field that carried lines were read without. No new line can then be theirs."""
+    if not (placements.carried and work.rules.walls):
+        return
+    blanks = ", ".join(f"count(*) - count({identifier(field)})" for field in work.rules.walls)
+    [counts] = work.database.execute(f"select {blanks} from carried").fetchall()
+    for field, count in zip(work.rules.walls, counts, strict=True):
+        filled = (work.count(f"{side}_lines where {identifier(field)} is not null") for side in SIDES)
+        if count and 0 < sum(filled) == sum(placements.new.values()):
+            yield (
+                f"`{field}` is blank in {counted(count, 'carried line')} and in no new line, so they cannot meet. If "
+                "the rules have only now begun to map it, restate from the day that read them, or match them by hand."
+            )
+
+
+def _run_passes(work: Workspace) -> tuple[str, ...]:
+    notes: tuple[str, ...] = ()
+    for number, step in enumerate(work.rules.match, 1):
+        if not work.count("unplaced"):
             break
         if isinstance(step, ByKey | ByTotal):
             match_by_key(work, step, pass_name(number, step))
@@ -69,15 +100,7 @@ def _match(work: Workspace, decisions: Sequence[HandDecision]) -> Matched:
 
             notes += match_by_evidence(work, step, pass_name(number, step))
     work.run("leave_open", sums=work.sums("members"))
-
-    _place_the_rest(work, placements)
-    _name_breaks(work)
-    return Matched(placements, _summarize(work, placements, notes))
-
-
-def _count(work: Workspace, table: str) -> int:
-    [(count,)] = work.database.execute(f"select count(*) from {table}").fetchall()
-    return int(count)
+    return notes
 
 
 def _place_the_rest(work: Workspace, placements: Placements) -> None:
@@ -97,7 +120,7 @@ def _name_breaks(work: Workspace) -> None:
         salt=literal(f"{work.recon}|{work.date}" if carries else work.recon),
         first_seen=literal(work.date) if carries else "null",
     )
-    if _count(work, "groups where mixes_currencies"):
+    if work.count("groups where mixes_currencies"):
         side = next(side for side in map(work.rules.side, SIDES) if "currency" not in side.fields)
         raise RuleError(
             f"Lines in different currencies fell into one group, because {side.name} maps no `currency`. "
@@ -106,51 +129,3 @@ def _name_breaks(work: Workspace) -> None:
     if carries:
         work.run("cleared", write_off=literal(WRITE_OFF), hand_match=literal(HAND_MATCH))
         work.database.execute(f"create table roll_forward as {sql(__package__, 'roll_forward')}")
-
-
-def _totals(work: Workspace) -> list[Total]:
-    measures = work.rules.measures
-    query = no_rows(SHAPES["totals"])
-    if measures:
-        query = sql(
-            __package__,
-            "totals",
-            no_lines=no_rows({"part": "text"} | {name: SHAPES["lines"][name] for name in ("currency", *MEASURES)}),
-            sums=", ".join(f"sum({measure}) as {measure}" for measure in measures),
-            negated_sums=", ".join(f"-sum({measure}) as {measure}" for measure in measures),
-            measures=", ".join(measures),
-            by_hand=f"{literal(HAND_MATCH)}, {literal(WRITE_OFF)}",
-            **{
-                f"{side}_currency": "currency" if "currency" in work.rules.side(side).fields else "null::text"
-                for side in SIDES
-            },
-        )
-    work.database.execute(f"create table totals as {query}")
-    return [Total(**total) for total in rows(work.database, "from totals")]
-
-
-def _summarize(work: Workspace, placements: Placements, notes: tuple[str, ...]) -> Summary:
-    by_bucket, by_pass, offsets = Counter[str](), Counter[str](), 0
-    for (bucket, step, _, is_offset), count in zip(placements.outcomes, placements.counts(), strict=True):
-        by_bucket[bucket] += count
-        by_pass[step or ""] += count if bucket == "matched" and not is_offset else 0
-        offsets += count if is_offset else 0
-    carried = dict(work.database.execute("select side, count(*) from carried group by side").fetchall())
-    breaks = work.database.execute(
-        "select bucket, count(*), count_if(material) from breaks group by all order by all"
-    ).fetchall()
-    rolled = rows(work.database, "from roll_forward") if work.rules.kind == "transactions" else []
-    return Summary.model_validate(
-        {
-            "lines": {side: _count(work, f"{side}_lines") + carried.get(side, 0) for side in SIDES},
-            "carried": sum(carried.values()),
-            "lines_by_bucket": dict(+by_bucket),
-            "breaks_by_bucket": {bucket: count for bucket, count, _ in breaks},
-            "offsets": offsets,
-            "material": sum(material for _, _, material in breaks),
-            "totals": _totals(work),
-            "roll_forward": [RollForward(**row) for row in rolled],
-            "matched_by_pass": dict(sorted((+by_pass).items())),
-            "notes": notes,
-        }
-    )

@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..errors import SystemFault
+from ..fields import SideName
 from ..lines import FIRST_LINE
 from .summary import BUCKETS
 
@@ -15,12 +16,22 @@ Lines = NDArray[np.int64]
 UNPLACED = -1
 SLICE_LINES = 1 << 20
 
+_WORDS = pa.dictionary(pa.int32(), pa.string())
+STORED = pa.schema(
+    {"line": pa.int64(), "group_id": pa.int64(), "bucket": _WORDS, "pass": _WORDS, "why": _WORDS}
+    | {"is_offset": pa.bool_()}
+)
+
 
 class Placements:
-    """A line's `outcome` is a row of `outcomes`: its bucket, its pass, why, and whether it is an offset."""
+    """The arrays hold the carried lines, then the left ones, then the right ones.
+
+    A line's `outcome` is a row of `outcomes`: its bucket, its pass, why, and whether it is an offset."""
 
     def __init__(self, carried: int, left: int, right: int) -> None:
-        self._left_start, self._right_start = carried, carried + left
+        self.carried = carried
+        self.new: dict[SideName, int] = {"left": left, "right": right}
+        self._parts = [slice(0, carried), slice(carried, carried + left), slice(carried + left, carried + left + right)]
         self._shifts = np.array([0, FIRST_LINE["left"] - carried, FIRST_LINE["right"] - carried - left])
         self.group = np.zeros(carried + left + right, np.uint32)
         self.outcome = np.full(len(self.group), UNPLACED, np.int32)
@@ -33,12 +44,15 @@ class Placements:
         return len(self.outcomes) - len(outcomes)
 
     def place(self, lines: Lines, groups: Lines, outcome: int | Lines) -> None:
-        places = lines - self._shifts[lines // FIRST_LINE["left"]]
-        self.group[places], self.outcome[places] = groups, outcome
-        self._placed += len(places)
+        self._put(lines - self._shifts[lines // FIRST_LINE["left"]], groups, outcome)
+
+    def place_pairs(self, left: Lines, right: Lines, outcome: int) -> None:
+        self._put(left - self._shifts[1], left, outcome)
+        self._put(right - self._shifts[2], left, outcome)
 
     def unplaced(self) -> Lines:
-        return self._lines_at(np.flatnonzero(self.outcome == UNPLACED))
+        found = (np.flatnonzero(self.outcome[part] == UNPLACED) + part.start for part in self._parts)
+        return np.concatenate([places + shift for places, shift in zip(found, self._shifts, strict=True)])
 
     def require_each_once(self) -> None:
         if self._placed != len(self.group) or len(self.unplaced()):
@@ -54,19 +68,16 @@ class Placements:
         return np.array([BUCKETS.index(outcome[0]) for outcome in self.outcomes], np.int8)[self.outcome]
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        """The stored table. There is at least one batch."""
-        bucket, step, why, is_offset = zip(*self.outcomes, strict=True)
-        words = {"bucket": bucket, "pass": step, "why": why}
-        coded = {name: pa.array(values, pa.string()).dictionary_encode() for name, values in words.items()}
-        for start in range(0, len(self.group) or 1, SLICE_LINES):
-            outcome = self.outcome[start : start + SLICE_LINES]
-            lines = self._lines_at(np.arange(start, start + len(outcome)))
-            yield pa.record_batch(
-                {"line": lines, "group_id": self.group[start : start + SLICE_LINES].astype(np.int64)}
-                | {name: values.take(outcome) for name, values in coded.items()}
-                | {"is_offset": np.array(is_offset)[outcome]}
-            )
+        """The `STORED` table."""
+        *words, is_offset = zip(*self.outcomes, strict=True)
+        coded = [*(pa.array(values, _WORDS) for values in words), pa.array(is_offset)]
+        for part, shift in zip(self._parts, self._shifts, strict=True):
+            for start in range(part.start, part.stop, SLICE_LINES):
+                stop = min(start + SLICE_LINES, part.stop)
+                lines, groups = np.arange(start + shift, stop + shift), self.group[start:stop].astype(np.int64)
+                outcome = pa.array(self.outcome[start:stop])
+                yield pa.record_batch([lines, groups, *(values.take(outcome) for values in coded)], schema=STORED)
 
-    def _lines_at(self, places: Lines) -> Lines:
-        shifts: Lines = self._shifts[(places >= self._left_start).astype(np.int8) + (places >= self._right_start)]
-        return places + shifts
+    def _put(self, places: Lines, groups: Lines, outcome: int | Lines) -> None:
+        self.group[places], self.outcome[places] = groups, outcome
+        self._placed += len(places)

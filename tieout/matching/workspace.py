@@ -46,6 +46,10 @@ class Workspace:
         """One of this package's SQL files, for its result."""
         return self.database.sql(sql(__package__, name, **fragments))
 
+    def count(self, table: str) -> int:
+        [(count,)] = self.database.execute(f"select count(*) from {table}").fetchall()
+        return int(count)
+
     def sums(self, members: str) -> str:
         return sql(__package__, "sums", members=members)
 

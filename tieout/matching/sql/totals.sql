@@ -1,4 +1,4 @@
--- One row for each currency and measure. The sides' totals are read from every line, apart from the matching.
+-- One row for each currency and measure.
 with no_lines as ({no_lines}),
 
 -- Where only one side maps a currency, the other side's lines count under their group's.
@@ -13,11 +13,7 @@ borrowers as (
 parts as (
     from no_lines
     union all by name
-    select 'left' as part, {left_currency} as currency, {sums} from left_lines group by all
-    union all by name
-    select 'right' as part, {right_currency} as currency, {sums} from right_lines group by all
-    union all by name
-    select 'carried ' || side as part, currency, {sums} from carried group by all
+    from side_totals
     union all by name
     select if(carried, 'carried ', '') || side as part, borrowed as currency, {sums} from borrowers group by all
     union all by name
