@@ -64,11 +64,8 @@ def normalize_assets(recon: Recon) -> dg.AssetsDefinition:
 def _resumed(checkpoints: Checkpoints, side: SideName, ingested: Ingested) -> Read | None:
     """A replay reads the files again: that is what it is for."""
     read = None if ingested.plan.is_replay else checkpoints.reusable(f"normalize {side}", ingested.key, Read)
-    return (
-        read
-        if read and all(map(checkpoints.project.store.objects.is_intact, read.normalized.tables.values()))
-        else None
-    )
+    conditions = map(checkpoints.project.store.objects.condition, read.normalized.tables.values() if read else ())
+    return read if set(conditions) == {"intact"} else None
 
 
 def _read(project: Project, side: SideName, ingested: Ingested) -> Read:

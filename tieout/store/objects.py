@@ -118,13 +118,6 @@ class Objects:
             raise SystemFault(f"{place_of(name)} in the store is damaged. Restore it from a backup.")
         return path
 
-    def is_intact(self, name: str) -> bool:
-        try:
-            self.checked_path(name)
-        except SystemFault:
-            return False
-        return True
-
     def condition(self, name: str) -> Literal["intact", "damaged", "lost"]:
         """Of the object itself and, with a remote store, of any copy here. Nothing is fetched into the folder."""
         local = self.folder / place_of(name)

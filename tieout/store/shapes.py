@@ -64,6 +64,9 @@ SHAPES: dict[str, dict[str, str]] = {
     | _columns(text="cause key memo"),
 }
 
+#: These also have a column for each of the user's own fields.
+WITH_OWN_FIELDS = ("lines", "carried", "vanished", "break_lines")
+
 
 def no_rows(shape: Mapping[str, str]) -> str:
     """A query with these columns and no rows, to put before `union all by name`."""

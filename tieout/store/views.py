@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..database import Database, literal, literals, sql
 from .objects import Objects
-from .shapes import SHAPES, no_rows
+from .shapes import SHAPES, WITH_OWN_FIELDS, no_rows
 
 #: Views that are one stored table as it stands.
 PLAIN = (
@@ -57,8 +57,19 @@ Reader = Callable[[Sequence[Path]], str]
 
 
 def read_tables(paths: Sequence[Path]) -> str:
-    options = "union_by_name = true, hive_partitioning = true, hive_types = {'recon': 'text', 'date': 'date'}"
-    return f"from read_parquet({literals(paths)}, {options})"
+    """A filter on `recon` or `date` skips other days' files. DuckDB's `hive_partitioning` would do that too, but it
+    takes any `name=value` in the project's own path for a column."""
+    table, columns = paths[0].name.partition("-")[0], "union_by_name = true"
+    if table in SHAPES and table not in WITH_OWN_FIELDS:  # so no file need be opened to learn its columns
+        described = (
+            f"{literal(name)}: {{name: {literal(name)}, type: {literal(kind)}, default_value: null}}"
+            for name, kind in SHAPES[table].items()
+        )
+        columns = f"schema = map {{{', '.join(described)}}}"
+    return (
+        "select parse_path(_place)[-3][7:] as recon, parse_path(_place)[-2][6:]::date as date, * exclude (_place) "
+        f"from read_parquet({literals(paths)}, {columns}, hive_partitioning = false, filename = '_place')"
+    )
 
 
 def create_views(
