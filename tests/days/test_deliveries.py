@@ -277,3 +277,17 @@ def test_a_restated_day_cannot_take_in_the_next_days_lines(books):
     books.file("gl", MON, "G1,A,1 / G2,B,2")
     with pytest.raises(HumanError, match=f"read for {TUE}"):
         books.publish(MON, mode="restate", reason="Exported again")
+
+
+def test_an_export_of_the_last_few_days_is_not_booked_twice(books):
+    def lines(first, last):
+        return " / ".join(f"G{n},R{n},{n},{MON}" for n in range(first, last))
+
+    books.rules(DATED)
+    books.day(MON, lines(1, 21), "")
+    books.publish(MON)
+    books.day(TUE, lines(13, 40), "")
+    with pytest.raises(HumanError, match=f"holds again 8 lines of inbox/gl/{MON}.csv"):
+        books.publish(TUE)
+    books.day(TUE, lines(19, 40), "")
+    assert books.publish(TUE).outcome.counts["left"][0].lines == 21

@@ -1,4 +1,4 @@
-"""Refuses a file whose lines were already booked: one sent again, exported again, or grown from yesterday's."""
+"""Refuses a file whose lines were already booked: one sent again, grown from yesterday's, or overlapping it."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -18,6 +18,8 @@ from .revision import FileCount, InputFile, Pins, Revision, likeness
 
 #: Fields that tell lines apart well enough for a first look.
 TELLING = ("id", "reference", "amount", "quantity")
+#: Fewer repeated lines than this, or than a tenth of a file, are left to the trace, as duplicates.
+LEAST_OVERLAP = 5
 
 
 @dataclass(frozen=True)
@@ -68,15 +70,20 @@ def refuse_repeats(
         sent = {(old.file.sha256, likeness(terms.recon, side, old.count)): old for old in before}
         for new in today:
             if old := sent.get((new.file.sha256, alike[new.number])):
-                raise HumanError(_said(new, old, rules.side(side).name))
+                raise HumanError(_said(new, old, new.count.lines, rules.side(side).name))
         suspects += _sharing_a_line(database, today, before)
     for new, old in suspects:
-        small, large = sorted((new, old), key=lambda read: read.count.lines)
-        fields = columns(_common_fields(database, new.table, old.table))
-        if not database.sql(
-            f"select {fields} from {small.lines} except all select {fields} from {large.lines} limit 1"
-        ).fetchall():
-            raise HumanError(_said(new, old, rules.side(side).name))
+        if shared := _repeated(database, new, old):
+            raise HumanError(_said(new, old, shared, rules.side(side).name))
+
+
+def _repeated(database: Database, new: _Read, old: _Read) -> int:
+    """How many lines two files share, if that is too many for slips. Lines with no date may truly recur each day."""
+    fields, fewer = _common_fields(database, new.table, old.table), min(new.count.lines, old.count.lines)
+    ours, theirs = (f"select {columns(fields)} from {read.lines}" for read in (new, old))
+    [(shared,)] = database.sql(f"select count(*) from ({ours} intersect all {theirs})").fetchall()
+    overlaps = "posting_date" in fields and shared >= max(LEAST_OVERLAP, fewer // 10)
+    return int(shared) if shared == fewer or overlaps else 0
 
 
 def _reads(day: date, table: str, delivered: tuple[InputFile, ...], counts: tuple[FileCount, ...]) -> list[_Read]:
@@ -95,7 +102,8 @@ def _common_fields(database: Database, one: str, other: str) -> tuple[str, ...]:
 
 
 def _sharing_a_line(database: Database, today: list[_Read], before: list[_Read]) -> list[tuple[_Read, _Read]]:
-    """Pairs in which one file seems to hold the other's first line, as it must if it holds them all."""
+    """Pairs in which one file seems to hold the other's first line, as it must if it holds them all or
+    starts in the middle of it."""
     common = _common_fields(database, today[0].table, before[0].table) if before else ()
     telling = [identifier(field) for field in common if field in TELLING] or list(map(identifier, common))
     if not telling:
@@ -113,11 +121,11 @@ def _sharing_a_line(database: Database, today: list[_Read], before: list[_Read])
     return [(new, old) for new in today for old in before if (new.number, old.number) in pairs]
 
 
-def _said(new: _Read, old: _Read, name: str) -> str:
-    what = "repeats the lines of" if new.count.lines <= old.count.lines else "holds again every line of"
-    hint = " If each file holds the month so far, give its source `cumulative: true`." * (
-        new.count.lines > old.count.lines
-    )
+def _said(new: _Read, old: _Read, shared: int, name: str) -> str:
+    what, hint = "repeats the lines of", ""
+    if shared < new.count.lines:
+        what = "holds again every line of" if shared == old.count.lines else f"holds again {shared:,} lines of"
+        hint = " If each file holds the month so far, or the last few days, give its source `cumulative: true`."
     return (
         f"{new.file.path} {what} {old.file.path}, read for {old.day}, so they would be booked twice.{hint} Replace the "
         f"file or, if the lines are real, run or restate {new.day} with `--accept-repeat {name} --reason TEXT`."
