@@ -55,18 +55,21 @@ def reconcile_asset(recon: Recon) -> dg.AssetsDefinition:
     @masked
     def asset(context: dg.AssetExecutionContext, project: dg.ResourceParam[Project], duckdb: DuckDBResource) -> Events:
         checkpoints, history = recon.checkpoints(context, project), History(project.store, recon.name)
+        objects = project.store.objects
         with checkpoints.step("reconcile") as step:
             (left, left_read), (right, right_read) = (side_of(checkpoints, side) for side in SIDES)
             step.plan = plan = left.plan
             if plan.terms != right.plan.terms:
                 raise HumanError("The two sides were ingested under different rules. Run the whole day again.")
             pins = pin(project, plan, left.delivery, right.delivery)
-            rules = rules_of(project.store.objects, plan.terms)
+            rules = rules_of(objects, plan.terms)
             normalized = dict(zip(SIDES, (left_read.normalized, right_read.normalized), strict=True))
-            with duckdb.get_connection() as connection, prepare(connection) as database:
+            inputs = [file.sha256 for side in SIDES for file in pins.side(side).files]
+            inputs += [table for side in SIDES for table in normalized[side].tables.values()]
+            with objects.flushing(inputs), duckdb.get_connection() as connection, prepare(connection) as database:
                 for side in () if plan.is_replay or plan.request.mode == "follow" else SIDES:
                     refuse_repeats(database, history, pins, rules, side, normalized[side])
-                outcome = reconcile(database, project.store.objects, pins, normalized)
+                outcome = reconcile(database, objects, pins, normalized)
                 top = {"top breaks": top_breaks(database, rules)}
 
             checks = _controls(pins, rules, outcome, is_published=plan.revision > 1)

@@ -50,6 +50,7 @@ order by reference
 
 def write_day(project: Path, day: date, lines: int, seed: int = 1, every: int = 200, corrects: int | None = None):
     """`corrects` is the seed of an earlier day, whose breaks this one clears."""
+    duckdb.execute("set enable_progress_bar = false")
     for side in ("left", "right") if corrects is not None else ():
         given = {"lines": lines, "seed": corrects, "every": every, "side": side, "day": day}
         duckdb.execute(f"create or replace table earlier_{side} as {LINES}", given)

@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from io import BytesIO
@@ -181,6 +182,14 @@ class Objects:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
+
+    @contextmanager
+    def flushing(self, names: Iterable[str]) -> Iterator[None]:
+        """`make_durable`, while other work goes on."""
+        with ThreadPoolExecutor(1) as beside:
+            flushed = beside.submit(self.make_durable, names)
+            yield
+            flushed.result()
 
     def put_back(self, names: Iterable[str]) -> None:
         """Upload again what another machine's clean-up took, which `in_use()` cannot keep away."""

@@ -78,8 +78,9 @@ def _read_bare(texts: pa.Array, mark: str) -> pa.Array | None:
     offsets, content = layout(texts)
     if (content == ord("." if mark == "," else ",")).any():
         return None
+    pointed = texts if mark == "." else rebuilt(offsets, content | _commas(content), is_filled(texts))
     try:
-        return (texts if mark == "." else rebuilt(offsets, content | _commas(content), is_filled(texts))).cast(NUMBER)
+        return pointed.cast(NUMBER, safe=False)  # so few characters cannot need rounding
     except pa.ArrowInvalid:
         return None
 
