@@ -50,6 +50,8 @@ def test_they_hold_while_their_lines_are_unchanged_and_can_still_be_undone(revie
     unmatch(reviewed, "G2")
     assert reviewed.rows(BY_HAND, MONDAY) == []
     reviewed.ok("replay", MON)
+    said = reviewed.ok("changes", MON)
+    assert "revision 1: decision 1 is applied." in said and "revision 5: decision 1 no longer holds." in said
 
 
 def test_the_write_off_of_a_duplicate_does_not_pass_to_the_line_that_is_left(reviewed):

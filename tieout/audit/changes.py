@@ -7,7 +7,7 @@ from typing import Any
 
 from ..database import connect, literal, sql
 from ..days.opened import rules_of
-from ..days.revision import Outcome, Pins
+from ..days.revision import Delivery, Outcome, Pins
 from ..fields import SIDES, in_order, plain
 from ..matching.workspace import columns
 from ..store.objects import Objects
@@ -71,8 +71,10 @@ def replaced(objects: Objects, before: Pins, after: Pins) -> Iterator[str]:
             f"the rules of {new.rule_version} ({new.rule_hash[:12]}) replace "
             f"those of {old.rule_version} ({old.rule_hash[:12]})"
         )
+    if old.calendar != new.calendar and old.rule_hash == new.rule_hash:
+        yield "its calendar has changed"
     for side in SIDES:
-        was, now = ({file.path: file.sha256[:12] for file in pins.side(side).files} for pins in (before, after))
+        was, now = _files(before.side(side)), _files(after.side(side))
         for path in sorted({*was, *now}):
             if path not in now:
                 yield f"{path} ({was[path]}) is no longer read"
@@ -84,5 +86,13 @@ def replaced(objects: Objects, before: Pins, after: Pins) -> Iterator[str]:
             yield f"{rules_of(objects, new).side(side).name} is recorded as having sent nothing"
     if before.opening.content != after.opening.content:
         yield f"what it takes over from {new.previous} has changed"
-    if before.decisions != after.decisions:
-        yield "its decisions have changed"
+    was_taken, taken = ({each.id for each in pins.decisions} for pins in (before, after))
+    for ids, became in ((taken - was_taken, "is applied"), (was_taken - taken, "no longer holds")):
+        # A write-off of many breaks is pinned as `number/break`, once for each.
+        yield from sorted({f"decision {id_.partition('/')[0]} {became}" for id_ in ids})
+
+
+def _files(delivery: Delivery) -> dict[str, str]:
+    """The start of each file's hash."""
+    controls = {f"the control file of {file.path}": file.control[:12] for file in delivery.files if file.control}
+    return {file.path: file.sha256[:12] for file in delivery.files} | controls

@@ -9,7 +9,7 @@ from .. import __version__
 from ..database import connect
 from ..days.history import History
 from ..days.opened import rules_of
-from ..days.opening import hash_of_open_lines
+from ..days.carrying import hash_of_open_lines
 from ..days.revision import Opening, Outcome, Revision
 from ..days.time_limit import time_limit
 from ..days.trace import retrace
@@ -25,6 +25,8 @@ from .recompute import recompute, workbench
 
 MOST_LINES = 10
 MOST_AT_ONCE = 4
+#: Such a day keeps the cores busy by itself, and several at once would need more memory than publishing them did.
+LARGE_DAY_LINES = 1_000_000
 #: Columns that only explain, so that a release may word them better.
 WORDING = {"why", "pass", "reason", "text"}
 
@@ -41,7 +43,8 @@ class Replayed:
 
 def replay_all(store: Store, revisions: Sequence[Revision], settings: Settings, traces: bool) -> Iterator[Replayed]:
     """In the order given. Each revision pins its own opening items, so none waits for another."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE))
+    is_large = any(sum(revision.outcome.summary.lines.values()) > LARGE_DAY_LINES for revision in revisions)
+    pool = ThreadPoolExecutor(1 if is_large else min(os.cpu_count() or 1, MOST_AT_ONCE))
     try:
         yield from pool.map(lambda revision: replay(store, revision, settings, traces), revisions)
     finally:
@@ -104,7 +107,7 @@ def _figures_apart(published: Outcome, again: Outcome) -> list[str]:
         (outcome.counts, outcome.closing.content, outcome.vanished, outcome.summary.model_dump(include=stated))
         for outcome in (published, again)
     )
-    return ["figures"] * (one != other)
+    return ["figures"] if one != other else []
 
 
 def _tables_apart(objects: Objects, published: Mapping[str, str], again: Mapping[str, str]) -> list[str]:

@@ -6,7 +6,7 @@ from datetime import date
 
 from ..days.closed import require_open
 from ..days.history import History
-from ..days.opened import rules_of
+from ..days.opened import rules_of, shelf_of
 from ..days.opening import opening_after, taken_from
 from ..days.plan import Request, has_rule_file
 from ..days.revision import Revision
@@ -110,7 +110,7 @@ def _covers(one: Unfinished, other: Unfinished) -> bool:
 
 
 def _carries(history: History) -> bool:
-    return any("roll_forward" in newest.outcome.tables for newest in history.before(date.max))
+    return any(not shelf_of(newest).holds_positions for newest in history.before(date.max))
 
 
 def _numbers(history: History, first: date) -> list[tuple[date, int]]:

@@ -17,11 +17,11 @@ from ..days.revision import Revision
 from ..errors import HumanError
 from ..fields import money
 from ..matching.summary import Summary
-from ..settings import Settings
+from ..settings import Settings, load_settings
 from ..store import Store
 from ..store.objects import Objects
 from .choosing import recons_published
-from .options import last_day, open_project
+from .options import last_day, named_folder, open_project
 from .running import progress
 from .tables import print_table, say
 
@@ -45,7 +45,7 @@ def revisions_asked(
             with progress("Checking the bundle"):
                 bundle = stack.enter_context(open_bundle(what))
             click.echo("Every file in the bundle has its checksum, and its records agree with its journal.")
-            store, found, settings = bundle.store, bundle.revisions, Settings()
+            store, found, settings = bundle.store, bundle.revisions, load_settings(named_folder(project) or Path())
         else:
             books, days = open_project(project, operator), (what, last_day(what, last))
             store, settings = books.store, books.settings
@@ -92,7 +92,11 @@ def _differences(summary: Summary) -> dict[str | None, str]:
 
 
 def show_replacement(objects: Objects, old: Revision, new: Revision, most_lines: int) -> None:
-    say(f"  Replaces revision {old.number}: {'; '.join(replaced(objects, old.pins, new.pins))}.")
+    why = (
+        "; ".join(replaced(objects, old.pins, new.pins))
+        or f"Tieout {new.engine} gets another result from the same inputs"
+    )
+    say(f"  Replaces revision {old.number}: {why}.")
     with progress("Comparing the lines"):
         changes = changed_lines(objects, (old.pins, old.outcome), (new.pins, new.outcome), most_lines)
     show_changes(changes, [f"Now: {figures(old.outcome.summary, new.outcome.summary)}."])

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ..options import days_or_bundle
+from ..tables import say
 
 
 @click.command("replay")
@@ -18,7 +19,7 @@ def command(no_trace: bool, **asked: Any) -> None:
     from ...audit.replay import replay_all
     from ...errors import SystemFault
     from ...rulebook.words import counted
-    from ..auditing import one_by_one, revisions_asked, say, show_changes
+    from ..auditing import one_by_one, revisions_asked, show_changes
 
     failed = 0
     with revisions_asked(**asked) as (store, revisions, settings):
