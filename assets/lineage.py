@@ -58,4 +58,5 @@ def _origin(column: Column) -> str:
     if column.value is not None:
         return f"Always `{column.value}`"
     said = f"`{column.debit}` less `{column.credit}`" if column.debit else f"`{column.column or column.sql}`"
-    return f"From {said}{', with its sign turned' * column.negate}{', through a lookup table' * bool(column.map)}"
+    said += ", with its sign turned" if column.negate else ""
+    return f"From {said}, through a lookup table" if column.map else f"From {said}"

@@ -67,8 +67,9 @@ def reconcile_asset(recon: Recon) -> dg.AssetsDefinition:
             inputs = [file.sha256 for side in SIDES for file in pins.side(side).files]
             inputs += [table for side in SIDES for table in normalized[side].tables.values()]
             with objects.flushing(inputs), duckdb.get_connection() as connection, prepare(connection) as database:
-                for side in () if plan.is_replay or plan.request.mode == "follow" else SIDES:
-                    refuse_repeats(database, history, pins, rules, side, normalized[side])
+                if not plan.is_replay and plan.request.mode != "follow":
+                    for side in SIDES:
+                        refuse_repeats(database, history, pins, rules, side, normalized[side])
                 outcome = reconcile(database, objects, pins, normalized)
                 top = {"top breaks": top_breaks(database, rules)}
 

@@ -24,6 +24,11 @@ T = TypeVar("T")
 Events = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
 
 
+def group_of(recon: str) -> str:
+    """Dagster takes no hyphen in a name."""
+    return recon.replace("-", "_")
+
+
 @dataclass(frozen=True)
 class Recon:
     """One reconciliation as Dagster shows it. Its newest rules only describe it: each day runs under its own."""
@@ -34,7 +39,7 @@ class Recon:
 
     @property
     def group(self) -> str:
-        return self.name.replace("-", "_")
+        return group_of(self.name)
 
     def key(self, *path: str) -> dg.AssetKey:
         return dg.AssetKey([self.name, "_".join(path)])

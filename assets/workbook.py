@@ -9,6 +9,7 @@ from tieout.errors import Refusal, SystemFault
 from tieout.masking import mask
 from tieout.project import Project
 from tieout.reports.workbook import behind_their_partners, issue_workbook
+from tieout.reports.workbook.issuing import copy_whole
 
 from .handover import Traced, published
 from .stage import Events, Recon, governed_by, masked, reported, stop_if_blocked
@@ -32,7 +33,7 @@ def workbook_asset(recon: Recon) -> dg.AssetsDefinition:
             step.plan, revision = published(checkpoints)
             kept = history.latest(revision, "workbook")
             edition = restored(project, kept) if kept else issue_workbook(project, revision)
-            checks = [reopen(project, revision, edition).model_copy(update={"name": "workbook_reopens"})]
+            checks = [reopen(project, revision, edition)]
             yield from stop_if_blocked(key, checks, SystemFault)
             step.status = "kept" if kept else "done"
             if not kept:
@@ -56,6 +57,5 @@ def restored(project: Project, edition: Attachment) -> Attachment:
     for path, name in edition.body["files"].items():
         target = (project.root / path).resolve()
         if not target.exists() and target.is_relative_to(project.out.resolve()):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(project.store.objects.read(name))
+            copy_whole(project.store.objects.checked_path(name), target)
     return edition

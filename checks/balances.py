@@ -66,4 +66,5 @@ def _place(figure: StatedBalance | Subtotal) -> str:
 
 
 def _some(faults: Sequence[str]) -> list[str]:
-    return [*faults[:MOST_NAMED], *[f"So with {len(faults) - MOST_NAMED:,} more."] * (len(faults) > MOST_NAMED)]
+    more = len(faults) - MOST_NAMED
+    return [*faults[:MOST_NAMED], f"So with {more:,} more."] if more > 0 else list(faults)

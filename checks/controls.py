@@ -6,7 +6,7 @@ from decimal import Decimal, localcontext
 import pyarrow.parquet as pq
 
 from tieout.days.normalize import Normalized
-from tieout.days.revision import CheckResult, Delivery, Outcome, Pins
+from tieout.days.revision import CheckResult, Delivery, FileCount, Outcome, Pins
 from tieout.errors import quote
 from tieout.fields import EXACT, SIDES, SideName, money
 from tieout.store.objects import Objects
@@ -21,7 +21,8 @@ def rows_accounted(objects: Objects, side: SideName, delivery: Delivery, normali
     ]
     read = sum(count.rows - (count.lines if file.role == "balances" else 0) for file, count in counted)
     stored = sum(pq.read_metadata(objects.path(table)).num_rows for table in normalized.tables.values())
-    faults += [f"{read:,} rows were read, but {stored:,} rows were stored."] * (read != stored)
+    if read != stored:
+        faults.append(f"{read:,} rows were read, but {stored:,} rows were stored.")
     counts = [count for file, count in counted if file.role == "sources"]
     if not faults and not any(count.lines for count in counts) and any(count.excluded for count in counts):
         said = "Every row was excluded, so this side has no lines. Check `where` in the rules."
@@ -31,14 +32,7 @@ def rows_accounted(objects: Objects, side: SideName, delivery: Delivery, normali
 
 def control_totals(pins: Pins, outcome: Outcome) -> CheckResult:
     summary, faults = outcome.summary, []
-    counts = {
-        side: [
-            count
-            for file, count in zip(pins.side(side).files, outcome.counts[side], strict=True)
-            if file.role == "sources"
-        ]
-        for side in SIDES
-    }
+    counts = {side: source_counts(pins, outcome, side) for side in SIDES}
     went_in = summary.carried + sum(count.lines for side in SIDES for count in counts[side])
     if went_in != (came_out := sum(summary.lines_by_bucket.values())):
         faults.append(f"{went_in:,} lines went into matching, but {came_out:,} lines came out.")
@@ -61,6 +55,12 @@ def control_totals(pins: Pins, outcome: Outcome) -> CheckResult:
     return verdict("control_totals", faults, said)
 
 
+def source_counts(pins: Pins, outcome: Outcome, side: SideName) -> list[FileCount]:
+    """Those of the files of new lines, without opening items and balances."""
+    counted = zip(pins.side(side).files, outcome.counts[side], strict=True)
+    return [count for file, count in counted if file.role == "sources"]
+
+
 def roll_forward(outcome: Outcome) -> CheckResult:
     with localcontext(EXACT):
         faults = [
@@ -77,9 +77,8 @@ def roll_forward(outcome: Outcome) -> CheckResult:
 
 
 def nothing_vanished(outcome: Outcome) -> CheckResult:
-    faults = [f"{outcome.vanished:,} lines that a cumulative file gave before are no longer in it."] * bool(
-        outcome.vanished
-    )
+    said = f"{outcome.vanished:,} lines that a cumulative file gave before are no longer in it."
+    faults = [said] if outcome.vanished else []
     return verdict("nothing_vanished", faults, "No cumulative file has lost a line.", blocking=False)
 
 

@@ -20,7 +20,7 @@ from tieout.rulebook.checks import Expectation, MatchRate, Volume
 from tieout.rulebook.rules import Rules
 from tieout.store.views import Shelf, create_views
 
-from .controls import verdict
+from .controls import source_counts, verdict
 
 MOST_ROWS = 1_000_000
 
@@ -72,20 +72,21 @@ def _trials(
     elif isinstance(wanted, Volume):
         recent = history.before(pins.terms.date, wanted.days)
         for side in SIDES if recent else ():
-            usual, lines = int(median(_new_lines(day.outcome, side) for day in recent)), _new_lines(outcome, side)
+            usual = int(median(_new_lines(day.pins, day.outcome, side) for day in recent))
+            lines = _new_lines(pins, outcome, side)
             margin = int(usual * wanted.within)
             said = f"{rules.side(side).name} sent {lines:,} lines, against {usual:,} lines on a usual recent day."
             yield between(lines, usual - margin, usual + margin, said)
     else:
         rows = "breaks" if wanted.on == "breaks" else f"lines where side = '{wanted.on}' and not carried"
-        frame = database.sql(f"from {rows} limit {MOST_ROWS + 1}").to_arrow_table().to_pandas()
-        if len(frame) > MOST_ROWS:
+        if database.sql(f"select 1 from {rows} limit 1 offset {MOST_ROWS}").fetchall():
             raise RuleError(f"`{wanted.expect}` cannot run on more than {MOST_ROWS:,} rows. Take it out of the rules.")
+        frame = database.sql(f"from {rows}").to_arrow_table().to_pandas()
         yield _Trial(wanted.expect, wanted.arguments, frame, f"`{wanted.expect}` failed on {wanted.on}.")
 
 
-def _new_lines(outcome: Outcome, side: SideName) -> int:
-    return sum(count.lines for count in outcome.counts[side])
+def _new_lines(pins: Pins, outcome: Outcome, side: SideName) -> int:
+    return sum(count.lines for count in source_counts(pins, outcome, side))
 
 
 def _failure(trial: _Trial) -> str | None:

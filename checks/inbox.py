@@ -25,7 +25,8 @@ def all_files_read(project: Project, plan: Plan, side: SideName, delivery: Deliv
         f"{path} holds bytes that {day} never read: use `tieout restate {day} --reason TEXT` to take it in."
         for path, day in list(unread.items())[:MOST_NAMED]
     ]
-    faults += [f"{len(unread) - MOST_NAMED:,} more files were never read."] * (len(unread) > MOST_NAMED)
+    if len(unread) > MOST_NAMED:
+        faults.append(f"{len(unread) - MOST_NAMED:,} more files were never read.")
     return verdict("all_files_read", faults, "No file in the inbox was left unread.", side, blocking=False)
 
 

@@ -9,7 +9,7 @@ from dagster_duckdb import DuckDBResource
 from tieout.assets.ingest import ingest_assets
 from tieout.assets.normalize import normalize_assets
 from tieout.assets.reconcile import reconcile_asset
-from tieout.assets.stage import Recon
+from tieout.assets.stage import Recon, group_of
 from tieout.assets.trace import trace_asset
 from tieout.assets.workbook import workbook_asset
 from tieout.database import CONFIG
@@ -46,6 +46,10 @@ class DayRequest(dg.ConfigurableResource[Request]):
         )
 
 
+def job_name(recon: str) -> str:
+    return f"{group_of(recon)}_day"
+
+
 def describe(project: Project, name: str, also: Iterable[date] = ()) -> Recon:
     """A published day stays visible, and can be replayed, even if the rule files are broken or gone."""
     history = History(project.store, name)
@@ -64,7 +68,7 @@ def describe(project: Project, name: str, also: Iterable[date] = ()) -> Recon:
 def build(project: Project, recons: Iterable[Recon]) -> dg.Definitions:
     recons = list(recons)
     jobs = [
-        dg.define_asset_job(f"{recon.group}_day", dg.AssetSelection.groups(recon.group), description=recon.rules.title)
+        dg.define_asset_job(job_name(recon.name), dg.AssetSelection.groups(recon.group), description=recon.rules.title)
         for recon in recons
     ]
     triggered = list(zip(recons, jobs, strict=True))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 
 import dagster as dg
+from dagster._core.events import RunFailureReason
 
 from tieout.days.checkpoints import Checkpoints
 from tieout.days.history import History
@@ -12,20 +13,23 @@ from tieout.days.revision import Revision
 from tieout.errors import SystemFault
 from tieout.project import Project
 
-from .build import build, describe
+from .build import build, describe, job_name
 from .instance import open_instance
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
+def day_job(project: Project, recon: str, days: Iterable[date]) -> dg.JobDefinition:
+    """`days` are those that it will be asked for, so that each has a partition."""
+    return build(project, [describe(project, recon, days)]).resolve_job_def(job_name(recon))
+
+
 class Runner:
-    """For one reconciliation. `days` are those that it will be asked for, so that each has a partition."""
+    """For one reconciliation."""
 
     def __init__(self, project: Project, recon: str, days: Iterable[date], instance: dg.DagsterInstance | None = None):
         self.project, self.recon = project, recon
-        described = describe(project, recon, days)
-        self._job = build(project, [described]).resolve_job_def(f"{described.group}_day")
-        self._instance = instance or open_instance(project)
+        self._job, self._instance = day_job(project, recon, days), instance or open_instance(project)
 
     def run(self, day: date, request: Request | None = None) -> Revision:
         """The day's current revision once the run is done. A refusal is raised with its whole message."""
@@ -36,6 +40,9 @@ class Runner:
         revision = History(self.project.store, self.recon).current(day)
         if result.success and revision:
             return revision
+        endings = [event.job_failure_data.failure_reason for event in result.all_events if event.is_run_failure]
+        if RunFailureReason.UNEXPECTED_TERMINATION in endings:
+            raise KeyboardInterrupt
         failures = [event.step_failure_data.error for event in result.get_step_failure_events()]
         said = " ".join(error.message.strip() for error in failures if error) or "The run was stopped."
         raise Checkpoints(self.project, self.recon, day, result.run_id).refusal() or SystemFault(said)

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import uuid4
 
 import duckdb
 
@@ -28,8 +30,14 @@ def connect() -> Database:
 
 
 def prepare(database: Database) -> Database:
-    database.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-    return database
+    """Unless it is given a folder in the store, it spills where only this login can read."""
+    spill = literal(Path(_private_folder().name, uuid4().hex))
+    return database.execute(f"set TimeZone = 'UTC'; set enable_progress_bar = false; set temp_directory = {spill}")
+
+
+@cache
+def _private_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="tieout-")
 
 
 def size_for(database: Database, rows: int) -> Database:

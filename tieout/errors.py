@@ -46,4 +46,6 @@ def quote(value: object) -> str:
 
 def as_refusal(error: Exception) -> Refusal:
     """Class any failure. What the engine did not foresee is the system's fault."""
+    if isinstance(error, RuntimeError) and str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C
+        raise KeyboardInterrupt from None
     return error if isinstance(error, Refusal) else SystemFault(f"{type(error).__name__}: {error}")

@@ -21,8 +21,7 @@ from tieout.errors import Refusal, SystemFault
 from tieout.project import Project
 from tieout.rulebook.versions import Rulebook
 
-from ..build import build, describe
-from ..runner import QUIET
+from ..runner import QUIET, day_job
 from .launcher import ANSWER_SECONDS, OPERATOR, WORKER, keep_connections, open_cluster
 
 #: The module that the daemon is started with, which is also its name for the code location.
@@ -50,7 +49,7 @@ class Submitter:
 
     def run(self, days: Mapping[str, list[date]]) -> Iterator[Ended]:
         """In the order that they end. A day that needs the open lines of a failed one is not started."""
-        jobs = {recon: self._job(recon, its_days) for recon, its_days in days.items()}
+        jobs = {recon: day_job(self._project, recon, its_days) for recon, its_days in days.items()}
         chains = [(recon, chain) for recon, its_days in days.items() for chain in self._chains(recon, its_days)]
         waiting = {self._queue(jobs[recon], chain[0]): (recon, chain) for recon, chain in chains}
         while waiting:
@@ -64,16 +63,13 @@ class Submitter:
                         waiting[self._queue(jobs[recon], later[0])] = (recon, later)
                     yield Ended(recon, day, run.tags.get(WORKER), self._result(run, recon, day))
 
-    def _job(self, recon: str, days: list[date]) -> dg.JobDefinition:
-        described = describe(self._project, recon, days)
-        return build(self._project, [described]).resolve_job_def(f"{described.group}_day")
-
     def _chains(self, recon: str, days: list[date]) -> list[list[date]]:
         """New days of transactions follow one another. Positions, and days that are published, need no other."""
         published = set(History(self._project.store, recon).days())
         new = [day for day in days if day not in published]
         carried = [day for day in new if Rulebook(self._project.root, recon).rules_on(day).kind == "transactions"]
-        return [carried] * bool(carried) + [[day] for day in days if day not in carried]
+        alone = [[day] for day in days if day not in carried]
+        return [carried, *alone] if carried else alone
 
     def _queue(self, job: dg.JobDefinition, day: date) -> str:
         location = ManagedGrpcPythonEnvCodeLocationOrigin(LoadableTargetOrigin(module_name=DEFINITIONS), DEFINITIONS)

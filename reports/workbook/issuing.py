@@ -44,7 +44,7 @@ def issued(project: Project, book: Book, title: str, revision: Revision, digest:
     objects, folder = project.store.objects, project.out / revision.recon
     kept = {folder / path.name: objects.keep_file(path) for path in (book.path, *book.beside)}
     for target, name in reversed(kept.items()):  # the workbook last, so that the files it names are there
-        _copy_whole(objects.path(name), target)
+        copy_whole(objects.path(name), target)
     return Issued({target.relative_to(project.root).as_posix(): name for target, name in kept.items()}, formulas)
 
 
@@ -59,7 +59,7 @@ def _may_replace(project: Project, folder: Path, stem: str) -> bool:
     return True
 
 
-def _copy_whole(source: Path, target: Path) -> None:
+def copy_whole(source: Path, target: Path) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=target.parent, prefix=".") as folder:

@@ -3,6 +3,7 @@ import json
 import pytest
 from books import MON, PLAIN, TUE
 
+from tieout.cli import SECTIONS, main
 from tieout.store.catalog import RECORD_VIEWS
 from tieout.store.views import VIEWS
 
@@ -22,6 +23,15 @@ def test_numbers_are_printed_exactly_in_every_format(books):
     ]
     assert books.sql(query) == [("9007199254740993.01", "", "false")]
     assert "9,007,199,254,740,993.01" in books.ok("sql", query)
+
+
+def test_a_long_table_says_that_it_was_cut_and_csv_is_whole(books):
+    books.rules()
+    assert "more than" not in books.ok("sql", "from range(10000)")
+    assert books.ok("sql", "from range(10001)").endswith(
+        "9999\nThere are more than these 10,000 rows. `--format csv` gives them all.\n"
+    )
+    assert len(books.sql("from range(10001)")) == 10_001
 
 
 def test_json_keeps_columns_that_share_a_name(books):
@@ -61,3 +71,7 @@ def test_a_wrong_name_is_answered_with_the_right_ones(books):
     books.rules()
     assert "This project has: r" in books.refused("run", MON, "--recon", "x")
     assert "The sides are: gl, sub" in books.refused("run", MON, "--no-file", "bank", "--reason", "Closed")
+
+
+def test_the_help_lists_each_command_once():
+    assert sorted(" ".join(SECTIONS.values()).split()) == main.list_commands(None)

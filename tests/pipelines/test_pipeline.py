@@ -8,6 +8,7 @@ import pytest
 from books import FRI, MON, PLAIN, TUE, WED, Books, source
 
 from tieout.pipelines.build import build, describe
+from tieout.pipelines.definitions import definitions as loaded
 from tieout.pipelines.instance import dagster_home, open_instance
 
 
@@ -105,6 +106,36 @@ def test_one_reconciliations_refusal_does_not_stop_another(books):
     books.day(MON, "G1,A,5", "S1,A,5")
     said = books.refused("run", MON)
     assert "a: Refused" in said and "later" not in said and books.sql("select recon from runs") == [("b",)]
+
+
+def test_a_preview_follows_a_day_that_has_no_workbook(books):
+    books.rules()
+    books.day(MON, "G1,A,5", "")
+    books.publish(MON)
+    books.day(TUE, "", "S1,A,7")
+    assert "Amount break" in books.ok("preview", TUE)
+
+
+@pytest.mark.parametrize("interrupt", [KeyboardInterrupt(), RuntimeError("Query interrupted")])
+def test_ctrl_c_stops_every_reconciliation(books, monkeypatch, interrupt):
+    calls = []
+
+    def interrupted(*arguments):
+        calls.append(arguments)
+        raise interrupt
+
+    monkeypatch.setattr("tieout.assets.reconcile.reconcile", interrupted)
+    books.rules(recon="a")
+    books.rules(recon="b")
+    books.day(MON, "G1,A,5", "S1,A,5")
+    assert "Aborted" in books.refused("run", MON) and len(calls) == 1
+
+
+def test_two_names_that_dagster_cannot_tell_apart_do_not_stop_it_loading(books, monkeypatch, caplog):
+    books.rules(recon="a-b")
+    books.rules(recon="a_b")
+    monkeypatch.setenv("TIEOUT_PROJECT", str(books.root))
+    assert {key.path[0] for key in loaded().resolve_all_asset_keys()} == {"a-b"} and "a_b is left out" in caplog.text
 
 
 def test_partitions_are_business_days_and_every_published_day(books):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from .. import __version__
 from ..database import connect
+from ..days.carrying import hash_of_open_lines
 from ..days.history import History
 from ..days.opened import rules_of
-from ..days.carrying import hash_of_open_lines
 from ..days.revision import Opening, Outcome, Revision
 from ..days.time_limit import time_limit
 from ..days.trace import retrace
@@ -114,8 +114,7 @@ def _tables_apart(objects: Objects, published: Mapping[str, str], again: Mapping
     """Views and workbooks read the stored tables, so those must hold the values too. Their bytes may differ,
     and a later release may add tables and columns."""
     apart = sorted(published.keys() - again.keys())
-    with objects.scratch() as folder, connect() as database:
-        database.execute("set temp_directory = ?", [str(folder)])
+    with connect() as database:
         for name in sorted(name for name in published.keys() & again.keys() if published[name] != again[name]):
             old, new = (read_table(objects.path(tables[name])) for tables in (published, again))
             shared = set(database.sql(f"from {old}").columns) & set(database.sql(f"from {new}").columns)

@@ -12,6 +12,16 @@ from ..errors import as_refusal
 from . import commands
 from .options import OPERATOR, PROJECT, show_refusal
 
+SECTIONS = {
+    "Start": "demo init rules preview",
+    "Run days": "run ui submit worker trace workbook period",
+    "Look": "sql ask mcp entries",
+    "Review": "serve decide signoff requests close reopen notices",
+    "Audit": "replay restate changes verify journal bundle backtest",
+    "Learn": "learn playbook patrol eval",
+    "Look after the store": "backup restore clean",
+}
+
 
 class Commands(click.Group):
     """Finds each command in `commands/`, and lets no failure out as a traceback unless TIEOUT_DEBUG is set."""
@@ -24,6 +34,12 @@ class Commands(click.Group):
             return None
         found: click.Command = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
         return found
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for section, names in SECTIONS.items():
+            found = {name: command for name in names.split() if (command := self.get_command(ctx, name))}
+            with formatter.section(section):
+                formatter.write_dl([(f"{name:8}", each.get_short_help_str(200)) for name, each in found.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

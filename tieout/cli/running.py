@@ -13,12 +13,13 @@ import click
 from ..days.history import History, recons_of
 from ..days.ingest import changed_files
 from ..days.opened import rules_of
-from ..days.plan import Request, days_to_run
+from ..days.plan import Request, days_to_run, is_among
 from ..days.revision import Revision
 from ..errors import HumanError, Refusal
 from ..fields import SIDES
 from ..project import Project
 from ..rulebook.versions import Rulebook, recon_names
+from ..rulebook.words import counted
 
 if TYPE_CHECKING:
     from ..pipelines.runner import Runner
@@ -47,14 +48,13 @@ def request_for(project: Project, recon: str, day: date, request: Request) -> Re
     if not request.sides_named:
         return None
     rules = Rulebook(project.root, recon).rules_on(day)
-    ours = {rules.side(side).name.casefold() for side in SIDES}
-    return request if ours & {name.casefold() for name in request.sides_named} else None
+    return request if any(is_among(rules.side(side).name, request.sides_named) for side in SIDES) else None
 
 
 def require_known_sides(project: Project, recons: list[str], day: date, names: tuple[str, ...]) -> None:
     known = [Rulebook(project.root, recon).rules_on(day).side(side).name for recon in recons if names for side in SIDES]
     for name in names:
-        if name.casefold() not in map(str.casefold, known):
+        if not is_among(name, known):
             raise HumanError(f"No side is named {name}. The sides are: {', '.join(dict.fromkeys(known))}.")
 
 
@@ -85,7 +85,7 @@ def run_days(
 
 def show_day(project: Project, revision: Revision, status: str) -> None:
     summary, edition = revision.outcome.summary, History(project.store, revision.recon).latest(revision, "workbook")
-    breaks = f"{summary.breaks:,} break{'s' * (summary.breaks != 1)}"
+    breaks = counted(summary.breaks, "break")
     breaks += f" ({summary.material:,} material)" if summary.material != summary.breaks else ""
     rate = f"{summary.match_rate * 10_000 // 1 / 100:.2f}%"
     figures = f"{sum(summary.lines.values()):,} lines, {rate} matched, {breaks}"

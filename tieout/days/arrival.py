@@ -2,13 +2,12 @@
 
 from datetime import date
 
-from ..fields import SIDES
 from ..model import fingerprint
 from ..project import Project
 from ..rulebook.versions import Rulebook
 from ..sources.inbox import DAY_SLOT, Inbox
 from .history import History
-from .ingest import slots
+from .ingest import slots_on
 
 
 def waiting_days(project: Project, recon: str, last: date) -> list[date]:
@@ -20,9 +19,8 @@ def arrived(project: Project, recon: str, today: date) -> dict[date, str]:
     """Each day that could run now, with a text that changes whenever its files or rules do."""
     rulebook, inbox, states = Rulebook(project.root, recon), Inbox(project.root), {}
     for day in waiting_days(project, recon, today):
-        rules, previous = rulebook.rules_on(day), rulebook.previous(day)
-        wanted = [slot for side in SIDES for slot in slots(rules, side, day, previous, previous < rulebook.start)]
-        found = [(slot, *slot.find(inbox)) for slot in wanted if not slot.source.query]
+        rules = rulebook.rules_on(day)
+        found = [(slot, *slot.find(inbox)) for slot in slots_on(rulebook, day) if not slot.source.query]
         is_whole = all(
             (paths or not slot.is_required)
             and (not paths or side_files or not (slot.source.control and slot.source.control.path))

@@ -14,6 +14,7 @@ from ..project import Project
 from ..rulebook.versions import recon_names
 from ..store import Store, journal
 from ..store.schema import attachments, files, revisions
+from .closed import require_open
 from .revision import Attachment, Revision, likeness
 
 
@@ -87,6 +88,7 @@ class History:
                 return Revision.model_validate(rival)
             if rival is not None or self._opening_moved(connection, revision):
                 raise HumanError(f"Another run changed {self.recon} while {revision.date} was running. Run it again.")
+            require_open(self.store.records, self.recon, revision.date)
             connection.execute(revisions.insert(), _key(revision) | {"body": body})
             self._index_files(connection, revision)
             detail = {"record": fingerprint(body), "digest": revision.outcome.digest, "reason": revision.reason}

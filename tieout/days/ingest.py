@@ -9,17 +9,18 @@ from fnmatch import fnmatchcase
 import sqlalchemy as sa
 
 from ..errors import DataError, HumanError
-from ..fields import SideName
+from ..fields import SIDES, SideName
 from ..project import Project
 from ..rulebook.calendar import DAY, every_day
 from ..rulebook.rules import ROLES, Role, Rules
 from ..rulebook.source import Source
+from ..rulebook.versions import Rulebook
 from ..sources.formats import format_by_extension
 from ..sources.inbox import Inbox, fill
 from ..store.schema import files as index
 from .history import History
 from .opened import rules_of
-from .plan import Plan
+from .plan import Plan, is_among
 from .revision import Delivery, InputFile, Terms
 
 
@@ -64,6 +65,12 @@ def slots(rules: Rules, side: SideName, day: date, previous: date, is_first: boo
                 yield Slot(role, number, source, each, previous, each == day and not source.optional)
 
 
+def slots_on(rulebook: Rulebook, day: date) -> list[Slot]:
+    """Both sides', for a day that is not yet planned."""
+    rules, previous = rulebook.rules_on(day), rulebook.previous(day)
+    return [slot for side in SIDES for slot in slots(rules, side, day, previous, previous < rulebook.start)]
+
+
 def ingest(project: Project, plan: Plan, side: SideName) -> Delivery:
     terms, request = plan.terms, plan.request
     published = History(project.store, terms.recon).current(terms.date)
@@ -73,7 +80,7 @@ def ingest(project: Project, plan: Plan, side: SideName) -> Delivery:
 
     rules = rules_of(project.store.objects, terms)
     name = rules.side(side).name
-    declared = name.casefold() in map(str.casefold, request.no_file)
+    declared = is_among(name, request.no_file)
     files, missing = [], []
     not_ours = _read_only_later(project, terms, side, pinned) if published else set()
     for slot in slots(rules, side, terms.date, terms.previous, terms.is_first):
@@ -89,13 +96,11 @@ def ingest(project: Project, plan: Plan, side: SideName) -> Delivery:
         )
     if declared and not missing and any(file.day == terms.date for file in files):
         raise HumanError(f"{name} did send {files[-1].path}. Leave out --no-file, or take the file out of the inbox.")
-    accepted = name.casefold() in map(str.casefold, request.accept_repeat)
-    jumped = name.casefold() in map(str.casefold, request.accept_jump)
     return Delivery(
         files=_mark_copies(files),
         no_file=no_file,
-        accepted_repeat=request.reason if accepted else pinned.accepted_repeat,
-        accepted_jump=request.reason if jumped else pinned.accepted_jump,
+        accepted_repeat=request.reason if is_among(name, request.accept_repeat) else pinned.accepted_repeat,
+        accepted_jump=request.reason if is_among(name, request.accept_jump) else pinned.accepted_jump,
     )
 
 

@@ -1,5 +1,6 @@
 """What a run of one day is to do: under which rules, and whether it makes a revision or reproduces one."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
@@ -33,6 +34,11 @@ class Request(Model):
     @property
     def sides_named(self) -> tuple[str, ...]:
         return (*self.no_file, *self.accept_repeat, *self.accept_jump)
+
+
+def is_among(side: str, names: Iterable[str]) -> bool:
+    """A person may type a side's name in any case."""
+    return side.casefold() in map(str.casefold, names)
 
 
 class Plan(Model):

@@ -18,18 +18,14 @@ def pin(project: Project, plan: Plan, left: Delivery, right: Delivery) -> Pins:
     terms, history = plan.terms, History(project.store, plan.terms.recon)
     if plan.is_replay:
         return _planned(history, plan).pins
+    # Stages can be run apart, so whatever ingest required may have stopped being true.
     now = plan_day(project, terms.recon, terms.date, plan.request)
     if now.terms.rule_hash != terms.rule_hash:
         raise RuleError(f"The rules of {terms.recon} changed after {terms.date} was ingested. Run the whole day again.")
     rules = rules_of(project.store.objects, terms)
-    later = [day for day in history.days() if day > terms.date]
-    if (
-        later
-        and rules.kind == "transactions"
-        and now.revision == 1
-        and plan.request.mode == "run"
-        and not now.is_replay
-    ):
+    published = history.days()
+    later = [day for day in published if day > terms.date]
+    if later and terms.date not in published and rules.kind == "transactions" and plan.request.mode == "run":
         raise HumanError(
             f"{later[0]} is already published, without the open lines of {terms.date}. "
             f"Use `tieout restate {terms.date} --to {later[0]} --reason TEXT` to put this day before it."

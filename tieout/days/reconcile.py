@@ -18,10 +18,10 @@ from ..store.parquet import read_table, table_writer, write_query
 from ..store.shapes import SHAPES
 from ..store.views import from_records
 from .balances import settle_balances
+from .carrying import carry_in, closing_of
 from .digest import digest_of
 from .normalize import Normalized
 from .opened import calendar_of, rules_of
-from .opening import carry_in, closing_of
 from .revision import InputFile, Opening, Outcome, Pins
 
 

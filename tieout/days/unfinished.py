@@ -46,10 +46,10 @@ def was_killed(history: History, revision: Revision) -> bool:
     if history.latest(revision, "workbook"):
         return False
     statuses = sa.select(journal.c.status).filter_by(recon=revision.recon, date=revision.date)
-    [(last,)] = history.store.records.rows(statuses.order_by(journal.c.entry.desc()).limit(1))
-    return bool(last != "refused")
+    last = history.store.records.rows(statuses.order_by(journal.c.entry.desc()).limit(1))
+    return any(row.status != "refused" for row in last)  # a rehearsal has no journal
 
 
 def require_finished(history: History) -> None:
-    for restatement in unfinished(history):
-        raise HumanError(str(restatement))
+    if restatements := unfinished(history):
+        raise HumanError(str(restatements[0]))

@@ -24,7 +24,9 @@ def plain_pairs(work: Workspace, left_lines: int, right_lines: int) -> Iterator[
     one_sided_currency = ("currency" in rules.left.fields) != ("currency" in rules.right.fields)
     if not isinstance(step, ByKey | ByTotal) or one_sided_currency:
         return
-    compared = (*rules.walls, *step.key, *rules.measures, *["fx_rate"] * (rules.tolerance.fx_rate is not None))
+    compared = [*rules.walls, *step.key, *rules.measures]
+    if rules.tolerance.fx_rate is not None:
+        compared.append("fx_rate")
     agree = [f"l.{identifier(field)} is not distinct from r.{identifier(field)}" for field in compared]
     if isinstance(step, ByKey) and "posting_date" in rules.shared:
         agree.append(f"abs(l.posting_date - r.posting_date) <= {step.within_days}")  # never fewer than business days

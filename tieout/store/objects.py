@@ -219,8 +219,9 @@ class Objects:
     def _settle(self, written: Path, name: str) -> None:
         target = self.folder / place_of(name)
         if target.is_file() and sha256_of(target) == hash_in(name):
-            target.touch()  # in use again, so not a leftover; and the copy that is already safe on disk stays
-            return
+            with suppress(PermissionError):  # another login's copy can only be replaced
+                target.touch()  # in use again, so not a leftover; and the copy that is already safe on disk stays
+                return
         target.parent.mkdir(parents=True, exist_ok=True)
         written.chmod(0o444)
         written.replace(target)

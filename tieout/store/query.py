@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import duckdb
 
-from ..database import Database, confine, connect, literal
+from ..database import Database, confine, connect
 from ..errors import HumanError
 from . import Store
 from .catalog import RECORD_VIEWS, shelves
@@ -20,7 +20,7 @@ def answer(store: Store, query: str) -> Iterator[Database]:
     """The connection, with the query's result waiting on it. Only the views that the query names are opened."""
     words = set(re.findall(r"\w+", query.lower()))
     wanted = [name for name in (*VIEWS, *RECORD_VIEWS) if name in words or words & _LISTS_VIEWS]
-    with connect() as database, store.objects.scratch() as folder:
+    with connect() as database:
         try:
             statements = database.extract_statements(query)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
@@ -29,11 +29,11 @@ def answer(store: Store, query: str) -> Iterator[Database]:
             readable = create_views(database, store.objects, shelves(store.records) if stored else [], stored)
             for name in set(wanted) - set(stored):
                 database.execute(f"create view {name} as {RECORD_VIEWS[name](store.records)}")
-            database.execute(f"set temp_directory = {literal(folder)}")
             confine(database, readable)
             yield database.execute(statements[0])
         except duckdb.Error as error:
-            views = f"\nThe views are: {', '.join(sorted((*VIEWS, *RECORD_VIEWS)))}." * (
-                "Table with name" in str(error)
-            )
-            raise HumanError(f"{str(error).partition('Did you mean')[0].strip() if views else error}{views}") from None
+            said = str(error)
+            if "Table with name" in said:
+                views = ", ".join(sorted((*VIEWS, *RECORD_VIEWS)))
+                said = f"{said.partition('Did you mean')[0].strip()}\nThe views are: {views}."
+            raise HumanError(said) from None

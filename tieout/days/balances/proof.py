@@ -45,7 +45,7 @@ def _proof(currency: str | None, balances: Sequence[StatedBalance], subtotals: S
         return sum((each.amount for each in subtotals if each.of == kind), Decimal(0))
 
     names = list(dict.fromkeys(balance.account for balance in balances if balance.account))
-    more = f" and {len(names) - MOST_ACCOUNTS_NAMED:,} more" * (len(names) > MOST_ACCOUNTS_NAMED)
+    more = f" and {len(names) - MOST_ACCOUNTS_NAMED:,} more" if len(names) > MOST_ACCOUNTS_NAMED else ""
     row: dict[str, Any] = {"account": ", ".join(names[:MOST_ACCOUNTS_NAMED]) + more or None, "currency": currency}
     for side in SIDES:
         ours = [balance for balance in balances if balance.side == side]
