@@ -15,6 +15,7 @@ from statement_files import WRITERS, Statement
 
 from tieout.errors import Refusal
 from tieout.rulebook.versions import load_rules
+from tieout.sources.inbox import Inbox
 from tieout.sources.propose.scaffold import start_project
 from tieout.sources.propose.schema import rules_schema
 from tieout.sources.read import read_lines
@@ -37,7 +38,8 @@ def init(tmp_path):
         SCHEMA.validate(yaml.safe_load(started.rule_file.read_text(encoding="utf-8")))
 
         def read(side, field):
-            path, source = started.inbox[side].format(date=started.day), (rules.left, rules.right)[side].sources[0]
+            source = (rules.left, rules.right)[side].sources[0]
+            [path] = Inbox(root).find(source.path, started.day, started.day)
             chunks = read_lines(Reading(root / path, path, source, started.day, started.day))
             return [value for chunk in chunks for value in chunk.lines[field].to_pylist()]
 
@@ -206,3 +208,34 @@ def test_the_schema_takes_short_forms_and_no_misspelt_setting():
     assert SCHEMA.is_valid(version(query="select 1", database="URL"))
     assert not SCHEMA.is_valid(version(path="a.csv", colums=columns))
     assert not SCHEMA.is_valid(version(columns=columns))
+
+
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [
+        ("GL Detail 03-02-2026.csv", "inbox/gl_detail/GL Detail {date:%m-%d-%Y}.csv"),
+        ("gl2_20260302_604913.csv", "inbox/gl/gl2_{date:%Y%m%d}_*.csv"),
+        ("gl 2026-03-02 18.05.33.CSV", "inbox/gl/gl {date} *.CSV"),
+        ("gl20260302180533.csv", "inbox/gl/gl{date:%Y%m%d}*.csv"),
+        ("gl [final] 20260302.csv", "inbox/gl_final/{date}.csv"),
+        ("gl 17.csv", "inbox/gl/{date}.csv"),
+    ],
+)
+def test_a_name_that_holds_the_day_is_kept(init, name, path):
+    rows = "Ref,Amount,Date / A7,10,2026-03-02 / B8,20,2026-03-02"
+    got = init(rows, rows, (name, "bank.csv"))
+    assert (got.rules.left.sources[0].path, got.read(0, "amount")) == (path, [10, 20])
+
+
+def test_a_where_that_is_given_means_what_it_will_in_the_rules(init):
+    ledger = "Ref,Amount,Doc  Status / A7,10, ok / B8,20,ok / C9,5,void"
+    got = init(ledger, "Ref,Net / A7,10 / B8,20 / C9,5", settings=({"where": "\"doc status\" = 'ok'"}, {}))
+    assert "2 of its values" in got.started.rule_file.read_text()
+    assert got.read(0, "amount") == [10, 20]
+
+
+def test_a_key_may_first_appear_late_in_a_json_file(init, monkeypatch):
+    monkeypatch.setattr("tieout.sources.tables.records.BATCH_RECORDS", 2)
+    records = '{"ref": "A7", "amount": 10} / {"ref": "B8", "amount": 20} / {"ref": "C9", "amount": 5, "memo": "x"}'
+    got = init(records, "Ref,Net / A7,10 / B8,20 / C9,5", ("gl.jsonl", "bank.csv"))
+    assert got.read(0, "description") == [None, None, "x"]

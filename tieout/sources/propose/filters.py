@@ -35,7 +35,7 @@ def drop_totals(sample: Sample) -> Filter | None:
         return None
     sample.keep(is_line)
     just_blanks = is_line.false_count == texts.null_count
-    sql = f"trim({identifier(name)}) <> ''" if just_blanks else f"regexp_matches({identifier(name)}, '[0-9]')"
+    sql = f"{identifier(name)} is not null" if just_blanks else f"regexp_matches({identifier(name)}, '[0-9]')"
     return Filter(sql, f"rows with no {name} are totals or balances")
 
 
@@ -44,7 +44,7 @@ def drop_blank_amounts(sample: Sample, measure: Measure) -> Filter | None:
     names = [] if sample.fields else [name for name in measure.columns if name in sample.numbers]
     if not names or not (blank := reduce(pc.and_, (sample.texts[name].is_null() for name in names)).true_count):
         return None
-    filled = " or ".join(f"trim({identifier(name)}) <> ''" for name in names)
+    filled = " or ".join(f"{identifier(name)} is not null" for name in names)
     return Filter(f"({filled})" if names[1:] else filled, f"{blank:,} rows have no amount")
 
 

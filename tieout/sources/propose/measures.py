@@ -107,8 +107,8 @@ def _directed(sample: Sample, measure: Measure) -> list[Measure]:
                 plus, minus = (next(iter(words & set(each))) for each in (adding, taking))
                 amount = identifier(number)
                 # Any other word is passed on as the number, so that it is refused by name.
-                cases = f"when {literal(plus)} then {amount} when {literal(minus)} then '-' || trim({amount})"
-                sql = f"case upper(trim({identifier(name)})) {cases} else {identifier(name)} || '?' end"
+                cases = f"when {literal(plus)} then {amount} when {literal(minus)} then '-' || {amount}"
+                sql = f"case upper({identifier(name)}) {cases} else {identifier(name)} || '?' end"
                 negated = pc.equal(texts, pa.scalar(minus)).to_pylist()
                 values = [v.copy_negate() if v and n else v for v, n in zip(measure.values, negated, strict=True)]
                 return [Measure({"sql": sql}, (number, name), values, measure.likelihood + 0.5)]

@@ -2,25 +2,28 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...database import confine, connect
-from ...errors import DataError, RuleError
+from ...errors import DataError
 from ...plugins import find_format
 from ...rulebook.source import Source
 from ...rulebook.yaml_file import validate
+from ..cells import Cells
 from ..formats import PACKED, Table, format_by_extension
-from ..header import column_names
+from ..header import column_names, locate
+from ..origins import Origins
+from ..problems import Problems
 from ..read import read_tables
 from ..reading import Reading
 from ..unpack import unpacked
+from ..values.arrays import as_mask, is_filled, trimmed
 from ..values.dates import ORDERS, DateReader
 from ..values.numbers import MARKS, read_numbers
 from .names import fit
@@ -81,11 +84,12 @@ def take_sample(file: Path, settings: dict[str, str], today: date) -> Sample:
 
     tables: list[Table] = []
     for table in read_tables(reading()):
-        tables.append(table)
+        tables.append(_passing(reading(), table) if "where" in settings else table)
         if sum(each.cells.num_rows * each.cells.num_columns for each in tables) > MOST_CELLS:
             break
-    cells = pa.Table.from_batches([table.cells for table in tables])
-    filled = sum((pc.is_valid(_trimmed(column)).to_numpy(False).astype(int) for column in cells.columns), start=0)
+    # A later record of a JSON file may bring a new key.
+    cells = pa.concat_tables([pa.table(table.cells) for table in tables], promote_options="default")
+    filled = sum((is_filled(trimmed(column.combine_chunks())).astype(int) for column in cells.columns), start=0)
     cells = cells.filter(pa.array(filled > 1)) if cells.num_rows else cells
     if cells.num_columns < 2:
         raise DataError(f"{file.name} has only one column. Check that this is the right file.")
@@ -94,7 +98,7 @@ def take_sample(file: Path, settings: dict[str, str], today: date) -> Sample:
     marks = [format.decimal or settings["decimal"]] if format.decimal or "decimal" in settings else MARKS
     orders = [settings["date_order"]] if "date_order" in settings else ORDERS
     for name, stored, column in zip(column_names(cells.column_names), cells.column_names, cells.columns, strict=True):
-        texts = _trimmed(column)
+        texts = trimmed(column.combine_chunks())
         sample.spelt[name], sample.texts[name] = column.combine_chunks(), pc.utf8_upper(texts)
         blank = texts.null_count == len(texts)
         # A spreadsheet's own numbers have a point, whatever its text has.
@@ -103,19 +107,13 @@ def take_sample(file: Path, settings: dict[str, str], today: date) -> Sample:
             sample.dates[name] = readings
         if (blank or not readings) and (readings := _readings(texts, ["."] if own else marks, read_numbers)):
             sample.numbers[name] = readings
-    if "where" in settings:
-        sample.keep(_passing(cells.rename_columns(list(sample.texts)), settings["where"]))
     return sample
 
 
-def _passing(cells: pa.Table, where: str) -> pa.Array:
-    with connect() as database:
-        confine(database)
-        try:
-            passing = database.from_arrow(cells).select(f"coalesce(({where}), false)").to_arrow_table()
-        except duckdb.Error as error:
-            raise RuleError(f"`where` cannot be applied: {str(error).splitlines()[0]}") from None
-    return passing.column(0).combine_chunks()
+def _passing(reading: Reading, table: Table) -> Table:
+    with closing(Origins(reading)) as origins:
+        cells = Cells(table, locate(table.cells.schema.names, origins.where_names, reading.path))
+        return cells.filter(as_mask(origins.where(cells, Problems(reading.path)))).table
 
 
 def _format(reading: Reading) -> str | None:
@@ -128,11 +126,6 @@ def _format(reading: Reading) -> str | None:
         if by_content or by_extension is None:
             return by_content or "csv"
     return by_extension if Path(reading.path).suffix.lower() in PACKED else None
-
-
-def _trimmed(column: pa.ChunkedArray) -> pa.Array:
-    texts = pc.utf8_trim_whitespace(column.combine_chunks())
-    return pc.if_else(pc.equal(texts, ""), None, texts)
 
 
 def _readings(texts: pa.Array, choices: Iterable[str], read: Callable[[pa.Array, str], Any]) -> dict[str, pa.Array]:

@@ -18,6 +18,7 @@ from .schema import rules_schema
 
 STARTER = Path(__file__).parent / "starter"
 EXAMPLE_FILES = STARTER / "ledger.csv", STARTER / "bank.csv"
+_DATE_FORMS = [joint.join(f"%{part}" for part in order) for order in ("Ymd", "dmY", "mdY") for joint in ("", *"-_.")]
 _WEEKDAYS = Calendar(weekend=(5, 6))
 
 
@@ -52,8 +53,9 @@ def start_project(
     proposal = propose(_sample("left", files[0], settings[0], today), _sample("right", files[1], settings[1], today))
     day = day or _first_day(proposal, files, today)
 
-    left, right = (f"inbox/{name}/{{date}}{_extension(file)}" for name, file in zip(names, files, strict=True))
-    copies = {root / pattern.format(date=day): file for pattern, file in zip((left, right), files, strict=True)}
+    places = [_place(f"inbox/{name}", file, day) for name, file in zip(names, files, strict=True)]
+    (left, _), (right, _) = places
+    copies = {root / copy: file for (_, copy), file in zip(places, files, strict=True)}
     for copy, file in copies.items():
         if copy.exists() and not filecmp.cmp(copy, file, shallow=False):
             raise HumanError(f"{copy} already holds another file. Move it, or rename {file.name}.")
@@ -90,6 +92,18 @@ def _side_names(files: tuple[Path, Path]) -> tuple[str, str]:
         if left and right and left != right:
             return left, right
     return "left", "right"
+
+
+def _place(folder: str, file: Path, day: date) -> tuple[str, str]:
+    """The source's path, and this file's. A name that holds the day is kept, so that later files need no renaming."""
+    around = {form: re.split(rf"(?<!\d){re.escape(format(day, form))}", file.name) for form in _DATE_FORMS}
+    fitting = [form for form, parts in around.items() if len(parts) == 2]
+    if len(fitting) != 1 or re.search(r"[\[\]{}*?]", file.name):
+        return f"{folder}/{{date}}{_extension(file)}", f"{folder}/{day}{_extension(file)}"
+    # Other long numbers are times and serial numbers, which will differ tomorrow.
+    before, after = (re.sub(r"\d\d(?:[-_.:]?\d\d+)+", "*", part) for part in around[fitting[0]])
+    slot = "{date}" if fitting[0] == "%Y-%m-%d" else f"{{date:{fitting[0]}}}"
+    return f"{folder}/{before}{slot}{after}", f"{folder}/{file.name}"
 
 
 def _extension(file: Path) -> str:
