@@ -1,31 +1,39 @@
 """Match rate and precision of the passes without a key on made-up lines, and how their time grows.
 
 python benchmarks/matching_quality.py [--lines 15000] [--seeds 1 2 3]
+python benchmarks/matching_quality.py --growth
 python benchmarks/matching_quality.py --scaling
 """
 
 import argparse
+import gc
 import random
+import resource
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
+import pyarrow as pa
 import pyarrow.compute as pc
 from bank_lines import STYLES, WITHIN_DAYS, BankLine, as_pool
 
+from tieout.cli.__main__ import OBJECTS_BETWEEN_COLLECTIONS
 from tieout.matching.keyless import by_amount, by_combination
 from tieout.rulebook.passes import ByAmount, ByCombination
 
 Groups = list[list[int]]
+AMOUNT = ByAmount(by="amount", within_days=WITHIN_DAYS, text=("description",))
+COMBINATION = ByCombination(by="combination", within_days=WITHIN_DAYS, text=("description",))
+
+
+def without(pool: pa.Table, groups: pa.Table) -> pa.Table:
+    return pool.filter(pc.invert(pc.is_in(pool["line"], groups["line"].combine_chunks())))
 
 
 def tieout(lines: list[BankLine]) -> Groups:
     pool = as_pool(lines)
-    first = by_amount(pool, ByAmount(by="amount", within_days=WITHIN_DAYS, text=("description",))).groups
-    rest = pool.filter(pc.invert(pc.is_in(pool["line"], first["line"].combine_chunks())))
-    second = by_combination(
-        rest, ByCombination(by="combination", within_days=WITHIN_DAYS, text=("description",))
-    ).groups
+    first = by_amount(pool, AMOUNT).groups
+    second = by_combination(without(pool, first), COMBINATION).groups
     groups = defaultdict(list)
     for table in (first, second):
         for line, group in zip(table["line"].to_pylist(), table["group_id"].to_pylist(), strict=True):
@@ -82,6 +90,21 @@ def quality(bank_lines: int, days: int, seeds: list[int]) -> None:
             )
 
 
+def growth(days: int, seed: int) -> None:
+    """Each pass on ever busier months. The second sees what the first left. The peak includes the made-up lines."""
+    print("| lines | by amount, CPU s | lines left | by combination, CPU s | peak MiB |\n" + "|---" * 5 + "|")
+    for bank_lines in (500, 5_000, 20_000, 80_000):
+        pool = as_pool(next(iter(STYLES.values()))(seed, days).make(bank_lines))
+        started = time.process_time()
+        rest = without(pool, by_amount(pool, AMOUNT).groups)
+        between = time.process_time()
+        by_combination(rest, COMBINATION)
+        print(
+            f"| {len(pool):,} | {between - started:.1f} | {len(rest):,} | {time.process_time() - between:.1f} "
+            f"| {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} |"
+        )
+
+
 def scaling() -> None:
     """Crowds of one amount on one day, each at two sizes."""
     draw = random.Random(1)
@@ -112,5 +135,12 @@ if __name__ == "__main__":
     parser.add_argument("--days", type=int, default=21, help="business days that they are spread over")
     parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103])
     parser.add_argument("--scaling", action="store_true", help="time crowds of one amount instead")
+    parser.add_argument("--growth", action="store_true", help="time each pass at four sizes instead")
     arguments = parser.parse_args()
-    scaling() if arguments.scaling else quality(arguments.lines, arguments.days, arguments.seeds)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 20, 20)  # as the command line does
+    if arguments.growth:
+        growth(arguments.days, arguments.seeds[0])
+    elif arguments.scaling:
+        scaling()
+    else:
+        quality(arguments.lines, arguments.days, arguments.seeds)

@@ -1,107 +1,115 @@
-"""How long reading takes: CPU seconds for a million 12-column rows, clean and as they really arrive.
+"""How long each format takes from the stored file to typed lines, and how time and memory grow with its size.
 
-Run `python benchmarks/reading.py [ROWS]`. Each figure is the best of three, from the stored file to typed lines.
+Each file is read in a fresh process. Times are CPU, and the best of a few. Memory is the growth of the process's peak.
+A total that differs from the rows' own stops the run. `.xls` needs LibreOffice to write it, and holds 65,535 rows.
 """
 
-import random
-import sys
+import argparse
+import gc
+import multiprocessing
+import os
+import resource
+import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from datetime import date, timedelta
+from concurrent.futures import ProcessPoolExecutor
+from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import pyarrow as pa
+import made_up_files as made
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
-from pyarrow import csv
+from made_up_files import DAY, FIELDS, SWAP_MARKS, Writer, amounts, clean_rows, delimited
 
+from tieout.cli.__main__ import OBJECTS_BETWEEN_COLLECTIONS
 from tieout.rulebook.source import Source
+from tieout.sources.query import fetch
 from tieout.sources.read import read_lines
 from tieout.sources.reading import Reading
 
-DAY = date(2026, 3, 31)
-FIELDS = (
-    *("id", "entity", "asset_class", "account", "currency", "security", "reference"),
-    *("quantity", "amount", "base_amount", "posting_date", "description"),
-)
-Row = dict[str, str]
-SWAP_MARKS = str.maketrans(".,", ",.")
+SMALL, MOST_XLS_ROWS = 1_000, 65_535
+TABLE = {"columns": {field: field for field in FIELDS}}
 
 
-def clean_rows(count: int) -> Iterator[Row]:
-    choose = random.Random(1)
-    for number in range(count):
-        amount = Decimal(choose.randrange(-(10**9), 10**9)).scaleb(-2)
-        values = (
-            *(f"J{number:09}", f"FUND{choose.randrange(20)}", choose.choice(["Equity", "Bond", "Cash"])),
-            *(choose.randrange(11000, 11400), choose.choice(["USD", "EUR", "GBP"]), f"US{choose.randrange(5000):010}"),
-            *(f"T{choose.randrange(10**10)}", choose.randrange(1, 10**5), amount, amount * 2),
-            *(DAY - timedelta(choose.randrange(20)), choose.choice(["Buy at open", "Sale", "Dividend received"])),
-        )
-        yield dict(zip(FIELDS, map(str, values), strict=True))
+class Case(NamedTuple):
+    extension: str
+    write: Writer
+    settings: dict[str, Any] = TABLE
 
 
-def amounts(spell: Callable[[Decimal], str]) -> Callable[[Row], Row]:
-    return lambda row: row | {field: spell(Decimal(row[field])) for field in ("amount", "base_amount")}
-
-
-def day_first(row: Row) -> Row:
-    return row | {"posting_date": f"{date.fromisoformat(row['posting_date']):%d/%m/%Y}"}
-
-
-def timestamp(row: Row) -> Row:
-    second = int(row["quantity"]) % 86_400
-    return row | {"posting_date": f"{row['posting_date']}T{second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}Z"}
-
-
-#: Each case's separator, line end, change to a row, and settings.
-CASES: dict[str, tuple[str, str, Callable[[Row], Row], dict[str, Any]]] = {
-    "clean": (",", "\n", dict, {}),
-    "decimal commas": (";", "\n", amounts(lambda amount: f"{amount}".translate(SWAP_MARKS)), {}),
-    "decimal commas, grouped": (";", "\n", amounts(lambda amount: f"{amount:,}".translate(SWAP_MARKS)), {}),
-    "quoted, grouped, with $": (",", "\n", amounts(lambda amount: f'"${amount:,}"'), {}),
-    "Windows line ends, day first": (",", "\r\n", day_first, {}),
-    "accents": (",", "\n", lambda row: row | {"description": f"Société {row['description']}"}, {}),
-    "timestamps with offsets": (",", "\n", timestamp, {}),
-    "with `where`": (",", "\n", dict, {"where": "entity <> 'FUND0'"}),
+CASES = {
+    "CSV": Case("csv", delimited()),
+    "CSV, decimal commas": Case("csv", delimited(amounts(lambda amount: f"{amount}".translate(SWAP_MARKS)), ";")),
+    "CSV, grouped commas": Case("csv", delimited(amounts(lambda amount: f"{amount:,}".translate(SWAP_MARKS)), ";")),
+    "CSV, quoted, with $": Case("csv", delimited(amounts(lambda amount: f'"${amount:,}"'))),
+    "CSV, CRLF, day first": Case("csv", delimited(made.day_first, line_end="\r\n")),
+    "CSV, accents": Case("csv", delimited(lambda row: row | {"description": f"Société {row['description']}"})),
+    "CSV, timestamps": Case("csv", delimited(made.timestamp)),
+    "CSV, blank cells": Case("csv", delimited(lambda row: row | {f: "" for f in FIELDS[:7] if row[f][-1] in "12D"})),
+    "CSV, with `where`": Case("csv", delimited(), TABLE | {"where": "entity <> 'NONE'"}),
+    "gzip": Case("csv.gz", made.gzipped),
+    "zip": Case("zip", made.zipped),
+    "Parquet": Case("parquet", made.parquet),
+    "JSON": Case("json", made.json_document),
+    "JSON Lines": Case("jsonl", made.json_lines),
+    "xlsx": Case("xlsx", made.xlsx),
+    "xls": Case("xls", made.xls),
+    "SQLite query": Case("db", made.sqlite, TABLE | {"database": "LINES", "query": "select * from lines"}),
+    "MT940": Case("sta", made.mt940, {}),
+    "camt.053": Case("xml", made.camt, {}),
+    "BAI2": Case("bai", made.bai2, {}),
+    "MT535": Case("mt535", made.mt535, {"columns": {"amount": "holding_value"}}),
 }
 
 
-def measure(path: Path, settings: dict[str, Any]) -> tuple[float, Decimal]:
-    source = Source.model_validate({"path": path.name, "columns": {field: field for field in FIELDS}} | settings)
-    reading = Reading(path, path.name, source, DAY, DAY - timedelta(1))
-    seconds = []
-    for _ in range(3):
-        start = time.process_time()
-        total = sum(pc.sum(chunk.lines["amount"]).as_py() or 0 for chunk in read_lines(reading))
+def read(path: Path, settings: dict[str, Any]) -> Decimal:
+    source, previous = Source.model_validate({"path": path.name} | settings), DAY - timedelta(1)
+    if source.query:
+        os.environ["LINES"] = f"sqlite:///{path}"
+        fetch(source, DAY, previous, path := path.with_suffix(".result"))
+    chunks = read_lines(Reading(path, path.name, source, DAY, previous))
+    return sum((pc.sum(chunk.lines["amount"], min_count=0).as_py() for chunk in chunks), Decimal(0))
+
+
+def measure(path: Path, small: Path, settings: dict[str, Any], repeats: int) -> tuple[float, int, Decimal]:
+    """Seconds, MiB and the total. The small file is read first, so that imports are not counted."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 20, 20)  # as the command line does
+    read(small, settings)
+    seconds, peak = [], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    for _ in range(repeats):
+        start, total = time.process_time(), read(path, settings)
         seconds.append(time.process_time() - start)
-    return min(seconds), Decimal(total)
+    return min(seconds), (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - peak) >> 10, total
 
 
-def main(count: int) -> None:
-    print(f"{'file':32}{'CPU s a million rows':>22}{'against clean':>15}{'total':>22}")
-    clean = 0.0
-
-    def report(name: str, path: Path, settings: dict[str, Any]) -> None:
-        nonlocal clean
-        seconds, total = measure(path, settings)
-        clean = clean or seconds
-        print(f"{name:32}{seconds * 1e6 / count:22.2f}{seconds / clean:15.2f}{total:22,.2f}")
-
-    with tempfile.TemporaryDirectory() as folder:
-        path, parquet = Path(folder) / "lines.csv", Path(folder) / "lines.parquet"
-        for name, (separator, line_end, change, settings) in CASES.items():
-            with path.open("w", encoding="utf-8", newline=line_end) as file:
-                file.write(separator.join(FIELDS) + "\n")
-                file.writelines(separator.join(change(row).values()) + "\n" for row in clean_rows(count))
-            report(name, path, settings)
-        types = dict.fromkeys(("amount", "base_amount"), pa.decimal128(18, 2))
-        pq.write_table(csv.read_csv(path, convert_options=csv.ConvertOptions(column_types=types)), parquet)
-        report("Parquet", parquet, {})
+def main(rows: int, names: list[str], repeats: int) -> None:
+    print(f"| format | ms for {SMALL:,} rows | CPU s a million, at {rows // 4:,} | at {rows:,} ", end="")
+    print(f"| MiB at {rows // 4:,} | at {rows:,} |\n" + "|---" * 6 + "|")
+    fresh = ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1)
+    with tempfile.TemporaryDirectory() as folder, fresh:
+        for name in names:
+            (extension, write, settings), figures = CASES[name], []
+            most = min(rows, MOST_XLS_ROWS) if name == "xls" else rows
+            paths = {count: Path(folder, f"{count}.{extension}") for count in (SMALL, most // 4, most)}
+            for count, path in paths.items():
+                write(path, clean_rows(count))
+                seconds, memory, total = fresh.submit(measure, path, paths[SMALL], settings, repeats).result()
+                if total != sum(Decimal(row["amount"]) for row in clean_rows(count)):
+                    raise SystemExit(f"{name} gave the wrong total, {total}.")
+                figures.append((seconds * 1e6 / count, memory))
+            (small, _), (quarter, less), (whole, more) = figures
+            name += f" ({most // 4:,} and {most:,} rows)" * (most < rows)
+            print(f"| {name} | {small:.0f} | {quarter:.1f} | {whole:.1f} | {less} | {more} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("rows", type=int, nargs="?", default=200_000, help="in the largest file")
+    parser.add_argument("--only", nargs="+", choices=CASES, metavar="FORMAT", help="as named in the table")
+    parser.add_argument("--repeats", type=int, default=2)
+    arguments = parser.parse_args()
+    if arguments.rows < 8 * SMALL:
+        parser.error(f"give at least {8 * SMALL} rows")
+    available = [name for name in CASES if name != "xls" or shutil.which("soffice")]
+    main(arguments.rows, arguments.only or available, arguments.repeats)

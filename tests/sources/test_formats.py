@@ -215,6 +215,7 @@ def test_json_keys_may_nest_or_be_left_out(files):
         ("a.jsonl", '{"id": "A", "amount": 1}\n{"id": "B", "amo', "row 2"),
         ("a.jsonl", '{"id": "A", "amount": 1}\n[1]', "row 2"),
         ("a.jsonl", "", "empty"),
+        ("a.json", "", "empty"),
         ("a.xlsx", CSV, "format: csv"),
         ("a.xlsx", zipped({"a.csv": CSV}), "cannot be opened"),
         ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "cannot be opened"),
@@ -251,3 +252,15 @@ def test_a_damaged_file_is_read_or_refused(files, name):
         with suppress(Refusal):
             amounts = files.read(bytes(content), PLAIN, name)["amount"]
             assert amounts == [1.5] or name == "a.parquet"  # the only one with no checksum
+
+
+def test_json_records_with_keys_of_their_own_keep_their_places(files, monkeypatch):
+    monkeypatch.setattr("tieout.sources.tables.records.BATCH_RECORDS", 7)
+    monkeypatch.setattr("tieout.sources.tables.records.BATCH_CELLS", 12)
+    lines = [f'{{"{("id", "ID")[n % 2]}": "A", "amount": {n}, "k{n}": true}}' * (n % 5 > 0) for n in range(1, 20)]
+    result = files.read("\n".join(lines), PLAIN, "a.jsonl")
+    assert result["amount"] == result["row_number"] == [n for n in range(1, 20) if n % 5]
+    assert (set(result["id"]), [row[0] for row in result.set_aside]) == ({"A"}, [5, 10, 15])
+    assert "row 1: the key “id” is given twice" in files.refused(
+        '{"id": "A", "ID": "B", "amount": 1}', PLAIN, "a.jsonl"
+    )

@@ -19,18 +19,29 @@ MOST_VALUES = 500_000  # counted after aliases are expanded
 M = TypeVar("M", bound=BaseModel)
 
 
+class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
+    """The fast parser with Python's composer, since the one in C would crash on deep nesting under an older libyaml."""
+
+    def __init__(self, text: str) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
+
+
 def read_yaml(path: Path, shown: str) -> Any:
     """Every scalar stays text, so 0.1 never passes through a float, 0042 keeps its zeros and NO is Norway."""
     if path.stat().st_size > MOST_BYTES:
         raise RuleError(f"{shown} is larger than the limit of {MOST_BYTES:,} bytes. Move lookup tables to CSV files.")
+    too_deep = f"{shown} nests deeper than the limit of {MOST_DEPTH} levels."
     try:
-        root = yaml.compose(path.read_text(encoding="utf-8-sig"), yaml.SafeLoader)
+        root = yaml.compose(path.read_text(encoding="utf-8-sig"), _Loader)
         return {} if root is None else _value(root, 0, iter(range(MOST_VALUES)))
     except UnicodeDecodeError:
         raise RuleError(f"{shown} is not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:
-        raise RuleError(f"{shown} nests deeper than the limit of {MOST_DEPTH} levels.") from None
+        raise RuleError(too_deep) from None
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):
+            raise RuleError(too_deep) from None
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = " Put quotes around a value that starts with `{` or holds `: `." if error.context else ""
         raise RuleError(f"{shown}, line {line}: {error.problem}.{hint}") from None

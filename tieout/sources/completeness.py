@@ -1,8 +1,7 @@
 """Whether a file is whole, is for this day, and holds each amount only once."""
 
-import re
 from collections.abc import Mapping
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from fnmatch import fnmatchcase
 
@@ -10,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..fields import DATES, EXACT, MEASURES
+from ..rulebook.calendar import DAY, every_day
 from .bare_totals import BareTotals
 from .control import StatedTotals
+from .inbox import fill
 from .normalize import Normalizer
 from .origins import Origins
 from .problems import Problems
@@ -76,8 +77,5 @@ def _days_of(reading: Reading) -> list[date]:
     if "{previous" in pattern and "{date" not in pattern:
         return [previous]
 
-    def names(day: date) -> bool:
-        filled = re.sub(r"\{date(?::([^{}]*))?\}", lambda slot: format(day, slot[1] or ""), pattern)
-        return "{date" in pattern and fnmatchcase(reading.path, "*" + re.sub(r"\{[^{}]*\}", "*", filled))
-
-    return [today, *filter(names, (previous + timedelta(n) for n in range(1, (today - previous).days)))]
+    days_off = every_day(previous + DAY, today - DAY) if "{date" in pattern else ()
+    return [today, *(day for day in days_off if fnmatchcase(reading.path, "*" + fill(pattern, day, previous)))]

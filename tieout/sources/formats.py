@@ -73,8 +73,9 @@ class Table:
     ) -> Self:
         """A table of `(row number, {column: text})`. A column that a row lacks is blank."""
         numbered = list(rows)
-        cells = {name: pa.array([row.get(name) for _, row in numbered], pa.string()) for name in columns}
-        return cls(pa.record_batch(cells), pa.array([n for n, _ in numbered], pa.int64()), set_aside, balances)
+        records = pa.array([row for _, row in numbered], pa.struct(dict.fromkeys(columns, pa.string())))
+        cells = pa.RecordBatch.from_struct_array(records)
+        return cls(cells, pa.array([n for n, _ in numbered], pa.int64()), set_aside, balances)
 
 
 @dataclass(frozen=True)

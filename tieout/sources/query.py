@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import quote as url_quote
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
@@ -20,8 +21,9 @@ from ..errors import DataError, Refusal, RuleError, SystemFault, quote
 from ..fields import plain
 from ..model import canonical
 from ..rulebook.source import Source
+from .values.arrays import byte_range, matches
 
-ROWS_A_BATCH = 50_000
+ROWS_A_FETCH, ROWS_A_BATCH = 5_000, 50_000
 CONNECT_SECONDS = 30
 _DECIMAL_DIGITS = 38
 
@@ -44,7 +46,7 @@ def fetch(source: Source, day: date, previous: date, target: Path) -> None:
         try:
             with _read_only(url) as connection:
                 result = connection.execute(statement, execution_options={"stream_results": True})
-                columns = _spool(source, list(result.keys()), result.partitions(ROWS_A_BATCH), unsorted)
+                columns = _spool(source, list(result.keys()), result.partitions(ROWS_A_FETCH), unsorted)
         except Refusal:
             raise
         except Exception as error:  # drivers raise their own kinds, and any of them may quote the URL
@@ -126,13 +128,24 @@ class _Column:
     def texts(self, values: Sequence[Any]) -> pa.Array:
         kinds = set(map(type, values)) - {type(None)}
         self.numeric = self.numeric and kinds <= {int, float, Decimal}
-        texts = values if kinds <= {str} else [None if value is None else _text(value) for value in values]
-        if self.numeric:
-            for text in filter(None, set(texts)):
-                whole, _, places = text.partition(".")
-                self.numeric = self.numeric and text[-1].isdigit()
-                self.whole_digits, self.places = max(self.whole_digits, len(whole)), max(self.places, len(places))
-        return pa.array(texts, pa.string())
+        # Nearly all whole numbers, decimals and days already have their one spelling in `str`.
+        write = str if kinds <= {int, float, Decimal, date} else _text
+        texts = pa.array(
+            values if kinds <= {str} else [None if value is None else write(value) for value in values], "str"
+        )
+        if kinds & {float, Decimal} and write is str:
+            if byte_range(texts)[1] > ord("9"):
+                texts = pa.array([None if value is None else _text(value) for value in values], "str")
+                self.numeric = self.numeric and not matches(texts, "[A-Za-z]").any()
+            else:
+                short = pc.ascii_rtrim(pc.ascii_rtrim(texts, "0"), ".")
+                texts = pc.if_else(pc.match_substring(texts, "."), short, texts)
+        if self.numeric and kinds:
+            length, point = pc.binary_length(texts.drop_null()), pc.find_substring(texts.drop_null(), ".")
+            whole = pc.if_else(pc.less(point, 0), length, point)
+            self.whole_digits = max(self.whole_digits, pc.max(whole).as_py())
+            self.places = max(self.places, pc.max(pc.subtract(length, whole)).as_py() - 1)
+        return texts
 
     @property
     def sql_type(self) -> str:
@@ -165,7 +178,7 @@ def _spool(source: Source, names: list[str], batches: Iterator[Sequence[Any]], p
         raise RuleError(f"{source.path} gives two columns named {quote(repeated)}. Rename one with AS.")
     columns = [_Column(name) for name in names]
     schema = pa.schema({f"c{number}": pa.string() for number in range(len(columns))})
-    with pq.ParquetWriter(path, schema) as writer:
+    with pq.ParquetWriter(path, schema, use_dictionary=False, write_statistics=False) as writer:
         for rows in batches:
             texts = [column.texts(values) for column, values in zip(columns, zip(*rows, strict=True), strict=True)]
             writer.write_batch(pa.record_batch(texts, schema=schema))

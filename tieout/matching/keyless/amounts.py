@@ -8,10 +8,11 @@ from operator import attrgetter
 import pyarrow as pa
 
 from ...rulebook.passes import ByAmount
+from ...rulebook.words import counted
 from ..pool import Found
 from .candidates import Line, Pair, left_first, read_lines
 from .contest import MOST_CANDIDATES, Contest, Lags, Proposal
-from .findings import MOST_SUGGESTIONS, Findings, counted
+from .findings import MOST_SUGGESTIONS, Findings
 from .settling import settle
 from .text.evidence import Evidence, Level
 

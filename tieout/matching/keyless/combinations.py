@@ -12,10 +12,11 @@ import pyarrow as pa
 
 from ...fields import DECIMAL_PLACES, EXACT
 from ...rulebook.passes import ByCombination
+from ...rulebook.words import counted
 from ..pool import Found
 from .candidates import OTHER, Line, left_first, read_lines
 from .circles import Circle, Circles
-from .findings import Findings, counted
+from .findings import Findings
 from .subsets import MOST_SETS, Sums, find_sums, is_searchable
 from .text.evidence import Evidence, Level
 from .text.tally import SMALL_SIDE

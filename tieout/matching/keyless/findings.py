@@ -30,9 +30,5 @@ class Findings:
         return Found(_table(self._groups, GROUPS), _table(self._suggestions, SUGGESTIONS), notes)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _table(rows: Sequence[tuple[object, ...]], schema: pa.Schema) -> pa.Table:
     return pa.table({name: [row[place] for row in rows] for place, name in enumerate(schema.names)}, schema)

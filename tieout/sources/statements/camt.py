@@ -24,6 +24,7 @@ _TEXTS = (
     f"{_DETAILS}/RmtInf/Strd/AddtlRmtInf",
     f"{_DETAILS}/AddtlTxInf",
 )
+_FAMILY = ("BkTxCd/Domn/Cd", "BkTxCd/Domn/Fmly/Cd", "BkTxCd/Domn/Fmly/SubFmlyCd")
 _DAY = re.compile(r"(\d{4}-\d\d-\d\d)(?:Z|[+-]\d\d:\d\d)?", re.ASCII)
 
 
@@ -100,11 +101,10 @@ class _Statement:
             raise Unreadable(entry.row, "this entry is booked, but has neither a booking date nor a value date")
 
         def detail(*paths: str) -> str:
-            return (
-                reference(*(text for at in paths for text in entry.values.get(f"{_DETAILS}/{at}", ())))
-                if single
-                else ""
-            )
+            for path in paths if single else ():
+                if text := reference(*entry.values.get(f"{_DETAILS}/{path}", ())):
+                    return text
+            return ""
 
         # A returned payment keeps the parties of the payment itself.
         returned = reversal or f"{_DETAILS}/RtrInf" in entry.values
@@ -112,7 +112,7 @@ class _Statement:
         batches = entry.values.get("NtryDtls/Btch/PmtInfId", ())
         end_to_end = detail("Refs/EndToEndId")
         own = end_to_end or detail("RmtInf/Strd/CdtrRefInf/Ref", "Refs/ChqNb", "Refs/InstrId", "Refs/PmtInfId")
-        family = [entry.one(f"BkTxCd/Domn/{at}") for at in ("Cd", "Fmly/Cd", "Fmly/SubFmlyCd")]
+        family = map(entry.one, _FAMILY) if "BkTxCd/Domn" in entry.values else ()
         values = {
             "id": banks or detail("Refs/AcctSvcrRef"),
             "account": self.account,
@@ -181,7 +181,7 @@ def _ends(kinds: dict[str, list[Decimal]], *, final: bool) -> tuple[Decimal | No
 def _date(entry: Element, name: str) -> str:
     """A day, or a timestamp, which takes its business date from the rules' time zone like any other."""
     text = entry.one(f"{name}/Dt", f"{name}/DtTm")
-    return day[1] if (day := _DAY.fullmatch(text)) else text
+    return day[1] if len(text) > 10 and (day := _DAY.fullmatch(text)) else text
 
 
 FORMAT = statement_format("camt", parse, CASH, ("code", "reversal", "end_to_end_id", "details"))

@@ -87,9 +87,13 @@ def nearest(anchor: date, month: int, day: int) -> date:
 
 def reference(*candidates: str) -> str:
     """The first of these that is a reference, and not a placeholder for one."""
-    return next((text.strip() for text in candidates if text.strip().upper() not in _NO_REFERENCE), "")
+    for text in candidates:
+        if (text := text.strip()).upper() not in _NO_REFERENCE:
+            return text
+    return ""
 
 
 def unwrap(parts: list[str], width: int, indent: int = 0) -> str:
     """Join wrapped text, which starts `indent` characters in. A part that just fills its row was cut in mid-word."""
-    return " ".join("".join(part if len(part) == width else part + " " for part in parts)[indent:].split())
+    text = parts[0] if len(parts) == 1 else "".join([part if len(part) == width else part + " " for part in parts])
+    return " ".join(text[indent:].split())

@@ -37,6 +37,7 @@ _MONEY_OUT = ("D", "RC", "ED")
 _POINTERS = ("EREF", "PREF", "MARF", "KREF+")
 
 _NUMBERED = re.compile(r"\d{3}([?~^>])\d\d")
+_SUBFIELDS = {mark: re.compile(rf"{re.escape(mark)}(\d\d)") for mark in "?~^>"}
 _SEPA_END_TO_END = re.compile(r"EREF\+(.{1,35}?)\s*(?:[A-Z]{4}[+:]|$)")
 _CODED_END_TO_END = re.compile(r"/EREF/(.{1,35}?)(?:/+[A-Z]{3,4}/|/*$)")
 _CODED_NAME = re.compile(r"/(?:NAME|CNTP/[^/]{0,40}/[^/]{0,40})/([^/]*)")
@@ -81,6 +82,8 @@ class _Message:
     reported: Tally = field(default_factory=Tally)
     entry: Field | None = None
     information: list[str] = field(default_factory=list)
+    #: Entry date and value date, by how they are written.
+    days: dict[tuple[str, str | None], tuple[str, str]] = field(default_factory=dict)
 
     def take(self, item: Field) -> Iterator[Finding]:
         tag = item.tag
@@ -135,7 +138,9 @@ class _Message:
             yield Aside(item.row, "excluded", "expected, not booked", " ".join(item.lines + information))
             return
         self.booked.add(amount, out)
-        value_date = _value_date(entry["value"], item.row)
+        if (days := self.days.get(written := (entry["value"], entry["entry"]))) is None:
+            value_date = _value_date(entry["value"], item.row)
+            days = self.days[written] = str(_entry_date(entry["entry"], value_date, item.row)), str(value_date)
         owners, _, banks = entry["references"].partition("//")
         described = _describe(information, " ".join(item.lines[1:]).strip())
         values = {
@@ -143,8 +148,8 @@ class _Message:
             "account": self.account,
             "currency": self.currency,
             "amount": f"{amount:f}",
-            "posting_date": _entry_date(entry["entry"], value_date, item.row).isoformat(),
-            "settle_date": value_date.isoformat(),
+            "posting_date": days[0],
+            "settle_date": days[1],
             "reference": reference("" if owners.strip() in _POINTERS else owners, described["end_to_end_id"]),
             "code": entry["code"],
             "reversal": "true" if entry["mark"].startswith("R") else "false",
@@ -202,11 +207,16 @@ def _describe(lines: list[str], supplementary: str) -> dict[str, str]:
     lines = [line.rstrip() if line.endswith("  ") else line for line in lines]
     joined = "".join(lines).strip()
     if numbered := _NUMBERED.match(joined):
-        parts = re.split(rf"{re.escape(numbered[1])}(\d\d)", joined)
-        subfields = list(zip(parts[1::2], parts[2::2], strict=True))
-        purpose = "".join(text for code, text in subfields if code[0] in "26")
-        name = "".join(text for code, text in subfields if code in ("32", "33"))
-        description = " ".join([*(text for code, text in subfields if code == "00"), purpose])
+        parts = _SUBFIELDS[numbered[1]].split(joined)
+        kind = purpose = name = ""
+        for code, text in zip(parts[1::2], parts[2::2], strict=True):
+            if code[0] in "26":
+                purpose += text
+            elif code in ("32", "33"):
+                name += text
+            elif code == "00":
+                kind += f"{text} "
+        description = kind + purpose
         end_to_end = _SEPA_END_TO_END.search(purpose)
     elif joined.startswith("/"):
         named = _CODED_NAME.search(joined)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
 
 from .entries import LONGEST_FIELD, Aside, Unreadable, unsigned
 
@@ -14,15 +14,14 @@ _END = re.compile(r"-(?:\}.*|XXX|\$)?")
 _TRANSMISSION_MARKS = "\x01\x03\x1a\x0c\ufeff\r\n"
 
 
-class Field(NamedTuple):
+@dataclass(slots=True)
+class Field:
     row: int
     tag: str
     """`END` stands for the end of a message."""
+    text: str
+    """Its first row, trimmed."""
     lines: list[str]
-
-    @property
-    def text(self) -> str:
-        return self.lines[0].strip()
 
 
 def fields(rows: Iterable[str], free_text: Container[str], known: Container[str]) -> Iterator[Field | Aside]:
@@ -40,7 +39,7 @@ def fields(rows: Iterable[str], free_text: Container[str], known: Container[str]
             if field:
                 yield field
             if field or ends:
-                yield Field(row, END, [""])
+                yield Field(row, END, "", [""])
             _, opens, line = bare.partition("{4:")
             field, envelope = None, row if opens else 0
             if not line:
@@ -49,7 +48,8 @@ def fields(rows: Iterable[str], free_text: Container[str], known: Container[str]
         if tag and (field is None or field.tag not in free_text or tag[1] in known):
             if field:
                 yield field
-            field, size = Field(row, tag[1], [line[tag.end() :]]), len(line)
+            first = line[tag.end() :]
+            field, size = Field(row, tag[1], first.strip(), [first]), len(line)
         elif field is None:
             yield Aside(row, "skipped", "outside any message", line)
         elif (size := size + len(line)) > LONGEST_FIELD:

@@ -15,7 +15,8 @@ from .entries import LONGEST_FIELD, Discrepancy, Entry, Finding, Period, Unreada
 
 #: The fields that a statement of cash fills.
 CASH = ("account", "currency", "amount", "posting_date", "settle_date", "reference", "counterparty", "description")
-ROWS_A_TABLE = 20_000
+#: Few enough to stay in the processor's cache until they are turned into columns.
+ROWS_A_TABLE = 5_000
 
 Parser = Callable[[Reading], Iterator[Finding]]
 
@@ -26,11 +27,14 @@ def statement_format(name: str, parse: Parser, fields: tuple[str, ...], others: 
 
 
 def text_rows(reading: Reading) -> Iterator[str]:
-    rows = (line for block in read_blocks(reading) for line in block.decode().split("\n")[:-1])
-    for row, line in enumerate(rows, 1):
-        if len(line) > LONGEST_FIELD:
+    done = 0
+    for block in read_blocks(reading):
+        rows = block.decode().split("\n")[:-1]
+        if len(longest := max(rows, key=len)) > LONGEST_FIELD:
+            row = done + rows.index(longest) + 1
             raise Unreadable(row, f"this row is longer than the limit of {LONGEST_FIELD:,} characters")
-        yield line
+        done += len(rows)
+        yield from rows
 
 
 def _read(name: str, parse: Parser, columns: Sequence[str], reading: Reading, _: Sequence[str]) -> Iterator[Table]:

@@ -3,9 +3,11 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
-from itertools import compress, repeat
-from typing import Any
+from itertools import chain, compress, islice, repeat
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -17,19 +19,17 @@ from ..limits import BATCH_CELLS, MOST_COLUMNS, MOST_DEPTH, past_limit
 from ..problems import Problems
 from ..reading import Reading
 from ..text import read_blocks, read_text
+from ..values.arrays import byte_range
 
-BATCH_RECORDS = 20_000
-#: A number is held as the bytes of its text, which tells it from a string at no cost.
-Record = dict[str, str | bytes | None]
+#: Few enough to stay in the processor's cache while they are turned into columns.
+BATCH_RECORDS = 4_000
 
 
-def _spelt_out(number: bytes) -> bytes:
-    exponent = number.lower().partition(b"e")[2]
-    return (
-        f"{Decimal(number.decode()):f}".encode()
-        if 0 < len(exponent.lstrip(b"+-")) < 4 and abs(int(exponent)) < 100
-        else number
-    )
+class Values(NamedTuple):
+    """One key's value in each record. A number is the bytes of its text, which tells it from a string at no cost."""
+
+    items: list[Any]
+    kinds: set[type]
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -39,12 +39,12 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-_SCALARS = frozenset({str, bytes, type(None)})
 _DECODER = json.JSONDecoder(parse_float=str.encode, parse_int=str.encode, parse_constant=str, object_pairs_hook=_object)
 
 
 def read_document(reading: Reading, names: Sequence[str]) -> Iterator[Table]:
     """A row's number is its record's place in the list, from 1."""
+    _refuse_empty(reading)
     try:
         records = _records(reading, _DECODER.decode(read_text(reading)), names)
     except RecursionError:
@@ -52,26 +52,42 @@ def read_document(reading: Reading, names: Sequence[str]) -> Iterator[Table]:
     except ValueError as error:
         way_out = "If it has a record on each line, set `format: jsonl`. Otherwise ask for it again."
         raise DataError(f"{reading.path} is not JSON: {error}. {way_out}") from None
-    yield from _tables(reading, names, enumerate(records, 1), Problems(reading.path))
+    starts = range(0, len(records), BATCH_RECORDS)
+    numbers = range(1, len(records) + 1)
+    batches = ((numbers[at : at + BATCH_RECORDS], records[at : at + BATCH_RECORDS]) for at in starts)
+    yield from _Columns(reading, names, Problems(reading.path)).tables(batches)
 
 
 def read_lines(reading: Reading, names: Sequence[str]) -> Iterator[Table]:
-    if not reading.content.stat().st_size:
-        raise DataError(f"{reading.path} is empty. Ask for it again, or record that nothing was sent with --no-file.")
+    _refuse_empty(reading)
     problems = Problems(reading.path)
 
-    def records() -> Iterator[tuple[int, Any]]:
-        lines = (line for block in read_blocks(reading) for line in block.decode().split("\n")[:-1])
-        for number, line in enumerate(lines, 1):
-            try:
-                yield number, _DECODER.decode(line) if line.strip() else {}
-            except RecursionError:
-                raise past_limit(f"{reading.path}, row {number},", f"{MOST_DEPTH} levels of nesting") from None
-            except ValueError as error:
-                problems.add(number, f"{quote(line)} is not JSON: {getattr(error, 'msg', error)}", "Correct the file.")
-                problems.refuse(finished=False)
+    def record(number: int, line: str) -> Any:
+        try:
+            return _DECODER.decode(line) if line.strip() else {}
+        except RecursionError:
+            raise past_limit(f"{reading.path}, row {number},", f"{MOST_DEPTH} levels of nesting") from None
+        except ValueError as error:
+            problems.add(number, f"{quote(line)} is not JSON: {getattr(error, 'msg', error)}", "Correct the file.")
+            problems.refuse(finished=False)
+            return {}
 
-    yield from _tables(reading, names, records(), problems)
+    def batches() -> Iterator[tuple[range, list[Any]]]:
+        lines = chain.from_iterable(block.decode().split("\n")[:-1] for block in read_blocks(reading))
+        numbers = range(1, 1)
+        while batch := list(islice(lines, BATCH_RECORDS)):
+            numbers = range(numbers.stop, numbers.stop + len(batch))
+            records = []
+            with suppress(ValueError, RecursionError):  # one list is read faster than its records, if all are sound
+                records = _DECODER.decode(f"[{','.join(batch)}]")
+            yield numbers, records if len(records) == len(batch) else list(map(record, numbers, batch))
+
+    yield from _Columns(reading, names, problems).tables(batches())
+
+
+def _refuse_empty(reading: Reading) -> None:
+    if not reading.content.stat().st_size:
+        raise DataError(f"{reading.path} is empty. Ask for it again, or record that nothing was sent with --no-file.")
 
 
 def _records(reading: Reading, document: Any, names: Sequence[str]) -> list[Any]:
@@ -91,8 +107,8 @@ def _records(reading: Reading, document: Any, names: Sequence[str]) -> list[Any]
 def _may_hold_lines(key: str, items: list[Any], names: Sequence[str], path: str) -> bool:
     if not items:
         return not key.lower().endswith(("errors", "warnings"))
-    keys = {name for item in items[:100] if isinstance(item, dict) for name in _flat(item, path)}
-    return not key or bool(keys and (not names or len(missing_names(list(keys), names)) < len(names)))
+    keys = [name for name, _ in _flat([item for item in items[:100] if isinstance(item, dict)], path)]
+    return not key or bool(keys and (not names or len(missing_names(keys, names)) < len(names)))
 
 
 def _lists(value: Any, key: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
@@ -103,85 +119,115 @@ def _lists(value: Any, key: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
             yield from _lists(item, f"{key}.{name}", depth + 1)
 
 
-def _flat(record: dict[str, Any], path: str, prefix: str = "", depth: int = 1) -> Record:
-    """Keys inside keys are joined by a point. A list stays JSON text, for `sql` to open."""
+class _Columns:
+    """Records as columns. They may leave keys out, so a name is missing only if no record in the file has it."""
+
+    def __init__(self, reading: Reading, names: Sequence[str], problems: Problems) -> None:
+        self._path, self._problems = reading.path, problems
+        self._columns = {name_key(name): name for name in names}
+        self._keys: dict[str, None] = {}
+        self._names = names
+
+    def tables(self, batches: Iterable[tuple[Sequence[int], list[Any]]]) -> Iterator[Table]:
+        """A batch is row numbers, and what stands at each."""
+        for numbers, records in batches:
+            if set(map(type, records)) != {dict} or not all(records):
+                kept = [type(record) is dict and record != {} for record in records]
+                yield from self._split(list(compress(numbers, kept)), list(compress(records, kept)))
+                yield replace(self._table([], {}), set_aside=list(self._set_aside(numbers, records)))
+            else:
+                yield from self._split(numbers, records)
+        self._problems.refuse()
+        if self._keys and missing_names(list(self._keys), self._names):
+            raise no_columns(f"{self._path}, in its records' keys,", list(self._keys), self._names)
+        yield self._table([], {})
+
+    def _set_aside(self, numbers: Sequence[int], records: list[Any]) -> Iterator[SetAside]:
+        for number, record in zip(numbers, records, strict=True):
+            if record == {}:
+                yield SetAside(number, "skipped", "blank", "")
+            elif type(record) is not dict:
+                self._report(number, f"{quote(_as_text(record))} is no record with keys")
+
+    def _split(self, numbers: Sequence[int], records: list[dict[str, Any]]) -> Iterator[Table]:
+        """One table, unless the records have so many different keys that it would be too large."""
+        columns: dict[str, Values] = {}
+        for key, values in _flat(records, self._path):
+            self._keys[key] = None
+            name = self._columns.setdefault(name_key(key), key)
+            if len(self._columns) > MOST_COLUMNS:
+                raise past_limit(self._path, f"{MOST_COLUMNS:,} columns")
+            columns[name] = self._merged(name, numbers, columns[name], values) if name in columns else values
+            if len(columns) * len(records) > BATCH_CELLS:
+                columns.clear()
+                for half in (slice(len(records) // 2), slice(len(records) // 2, None)):
+                    yield from self._split(numbers[half], records[half])
+                return
+        yield self._table(numbers, columns)
+
+    def _table(self, numbers: Sequence[int], columns: dict[str, Values]) -> Table:
+        texts = dict.fromkeys(self._columns.values(), pa.nulls(len(numbers), pa.string()))
+        numeric = {}
+        try:
+            "".join(texts).encode()
+            for name, values in columns.items():
+                texts[name], flags = _spell(values)
+                if flags is not None:
+                    numeric[name] = flags
+        except UnicodeError:
+            raise DataError(f"{self._path} has a `\\u` escape that is half of a character. Correct the file.") from None
+        return Table(pa.record_batch(texts), pa.array(numbers, pa.int64()), numeric=numeric)
+
+    def _merged(self, name: str, numbers: Sequence[int], ones: Values, others: Values) -> Values:
+        """Keys that differ only in case or spacing are one column, but a record may fill it only once."""
+        for number, one, other in zip(numbers, ones.items, others.items, strict=True):
+            if one is not None and other is not None:
+                self._report(number, f"the key {quote(name)} is given twice")
+        items = [other if one is None else one for one, other in zip(ones.items, others.items, strict=True)]
+        return Values(items, ones.kinds | others.kinds)
+
+    def _report(self, number: int, what: str) -> None:
+        self._problems.add(number, what, "Correct the file.")
+        self._problems.refuse(finished=False)
+
+
+def _flat(records: list[dict[str, Any]], path: str, prefix: str = "", depth: int = 1) -> Iterator[tuple[str, Values]]:
+    """Each key with its values. Keys inside keys are joined by a point."""
     if depth > MOST_DEPTH:
         raise past_limit(path, f"{MOST_DEPTH} levels of nesting")
-    if not prefix and _SCALARS.issuperset(map(type, record.values())):
-        return record
-    cells: list[tuple[str, str | bytes | None]] = []
-    for key, value in record.items():
-        if value is None or isinstance(value, str | bytes):
-            cells.append((prefix + key, value))
-        elif isinstance(value, dict):
-            cells += _flat(value, path, f"{prefix}{key}.", depth + 1).items()
-        else:
-            cells.append(
-                (
-                    prefix + key,
-                    json.dumps(value, ensure_ascii=False, default=lambda number: _spelt_out(number).decode()),
-                )
-            )
-    return _object(cells)
+    for key in dict.fromkeys(chain.from_iterable(records)):
+        items: list[Any] = list(map(dict.get, records, repeat(key)))
+        kinds = set(map(type, items))
+        if dict in kinds:
+            yield from _flat([item if type(item) is dict else {} for item in items], path, f"{prefix}{key}.", depth + 1)
+            items, kinds = [None if type(item) is dict else item for item in items], kinds - {dict}
+        if kinds:
+            yield prefix + key, Values(items, kinds)
 
 
-def _tables(
-    reading: Reading, names: Sequence[str], records: Iterable[tuple[int, Any]], problems: Problems
-) -> Iterator[Table]:
-    """Records may leave keys out, so a name is missing only if no record in the whole file has it."""
-    columns = {name_key(name): name for name in names}
-    column_of: dict[str, str] = {}
-    spelt_as_columns: set[str] = set()
-    rows: list[tuple[int, Record]] = []
-    blank: list[SetAside] = []
-    for number, record in records:
-        try:
-            if not isinstance(record, dict):
-                raise ValueError(f"{quote(json.dumps(record, default=bytes.decode))} is no record with keys")
-            cells = _flat(record, reading.path)
-            if not spelt_as_columns.issuperset(cells):
-                for key in [key for key in cells if key not in column_of]:
-                    column_of[key] = columns.setdefault(name_key(key), key)
-                    if column_of[key] == key:
-                        spelt_as_columns.add(key)
-                cells = _object([(column_of[key], value) for key, value in cells.items()])
-            if cells:
-                rows.append((number, cells))
-            else:
-                blank.append(SetAside(number, "skipped", "blank", ""))
-        except (ValueError, RecursionError) as error:
-            problems.add(number, str(error), "Correct the file.")
-            problems.refuse(finished=False)
-        if len(columns) > MOST_COLUMNS:
-            raise past_limit(reading.path, f"{MOST_COLUMNS:,} columns")
-        if len(rows) + len(blank) >= BATCH_RECORDS or len(rows) * len(columns) >= BATCH_CELLS:
-            yield _table(reading, list(columns.values()), rows, blank)
-            rows, blank = [], []
-    problems.refuse()
-    if column_of and missing_names(list(column_of), names):
-        raise no_columns(f"{reading.path}, in its records' keys,", list(column_of), names)
-    yield _table(reading, list(columns.values()), rows, blank)
+def _spell(values: Values) -> tuple[pa.Array, pa.Array | None]:
+    """The texts, and which were numbers. A list stays JSON text, for `sql` to open."""
+    items, kinds = values
+    if kinds & {list, bool}:
+        items = [_as_text(item) if type(item) in (list, bool) else item for item in items]
+    texts = pa.array(items, pa.string())
+    if bytes not in kinds:
+        return texts, None
+    flags = texts.is_valid() if kinds <= {bytes, type(None)} else pa.array([type(item) is bytes for item in items])
+    if byte_range(texts.filter(flags))[1] > ord("9"):
+        texts = pa.array([_spelt_out(item) if type(item) is bytes else item for item in items], pa.string())
+    return texts, flags
 
 
-def _table(reading: Reading, columns: list[str], rows: list[tuple[int, Record]], blank: list[SetAside]) -> Table:
-    records = [record for _, record in rows]
-    texts, numeric = {}, {}
-    for name in columns:
-        values: list[Any] = list(map(dict.get, records, repeat(name)))
-        if bytes in set(map(type, values)):
-            flags = [type(value) is bytes for value in values]
-            numeric[name] = pa.array(flags, pa.bool_())
-            if b"e" in b"".join(compress(values, flags)).lower():
-                values = [_spelt_out(value) if type(value) is bytes else value for value in values]
-        try:
-            texts[name] = pa.array(values, pa.string())
-            name.encode()
-        except UnicodeError:
-            raise DataError(
-                f"{reading.path} has a `\\u` escape that is half of a character. Correct the file."
-            ) from None
-    cells = pa.record_batch(texts)
-    return Table(cells, pa.array([number for number, _ in rows], pa.int64()), blank, numeric=numeric)
+def _as_text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=lambda number: _spelt_out(number).decode())
+
+
+def _spelt_out(number: bytes) -> bytes:
+    """Without its exponent, unless that is so large that the number will be refused."""
+    exponent = number.lower().partition(b"e")[2]
+    is_short = 0 < len(exponent.lstrip(b"+-")) < 4 and abs(int(exponent)) < 100
+    return f"{Decimal(number.decode()):f}".encode() if is_short else number
 
 
 JSON = Format("json", __version__, read_document)

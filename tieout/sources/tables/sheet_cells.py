@@ -37,8 +37,12 @@ def read_column(values: Sequence[Any]) -> SheetColumn:
     if Merged in kinds:
         column = read_column([value.value if type(value) is Merged else value for value in values])
         return column._replace(merged=pa.array([type(value) is Merged for value in values]))
-    if kinds <= {str} or kinds == {date}:
-        return SheetColumn(pa.array(values, pa.date32() if date in kinds else pa.string()).cast(pa.string()))
+    if kinds <= {str}:
+        return SheetColumn(pa.array(values, pa.string()))
+    if kinds == {date}:
+        return SheetColumn(pa.array(values, pa.date32()).cast(pa.string()))
+    if kinds == {float} and max(map(abs, values)) < 10**SURE_DIGITS:
+        return SheetColumn(spell(pa.array(values, pa.float64())).texts, pa.repeat(True, len(values)))
     numbers = pa.array([value if type(value) in (float, int) else None for value in values], pa.float64(), safe=False)
     others = pa.array([None if type(value) is float else cell_text(value) for value in values], pa.string())
     faults = None

@@ -95,7 +95,9 @@ def _choose(reading: Reading, names: Sequence[str]) -> tuple[_Sheet, Header]:
         (with_lines if sheet.has_lines(header) else without).append((sheet, header))
         if len(with_lines) > 1:
             both = " and ".join(f"`{sheet.name}`" for sheet, _ in with_lines)
-            raise DataError(f"{reading.path} has lines on the sheets {both}. Set `sheet`, in a source for each.")
+            raise DataError(
+                f"{reading.path} has lines on the sheets {both}. Set `sheet`. To read both, give each a source."
+            )
     for chosen in chain(with_lines, without):
         return chosen
     raise DataError("\n".join(failures[:5]))

@@ -89,6 +89,9 @@ class Package:
         if "xl/sharedstrings.xml" not in self._members:
             return {}
         parts = self._parts("xl/sharedstrings.xml", b"si>")
+        if all(max(map(len, part.split(b"</si>"))) <= LONG_TEXT_BYTES for part in parts):
+            return {}
+        parts = self._parts("xl/sharedstrings.xml", b"si>")
         texts = (text for part in parts for text in re.split(rb"<(?:\w+:)?si[ >/]", part)[1:])
         return {index: len(text) for index, text in enumerate(texts) if len(text) > LONG_TEXT_BYTES}
 
