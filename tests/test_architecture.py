@@ -1,4 +1,4 @@
-"""Imports run one way: cli, pipelines, assets, checks and reports, the engine."""
+"""Imports run one way: cli, pipelines, assets, checks and reports, the engine. Money is never a float."""
 
 import re
 from pathlib import Path
@@ -20,3 +20,24 @@ def test_no_layer_imports_one_above_it(folder):
     upward = re.compile(rf"^\s*(?:from|import) (?:tieout\.|\.\.+)?(?:{ABOVE[folder]})\b", re.MULTILINE)
     files = [file for file in (ROOT / folder).rglob("*.py") if not file.is_relative_to(ROOT / "tieout/cli")]
     assert files and [file.name for file in files if upward.search(file.read_text(encoding="utf-8"))] == []
+
+
+def floats_in(query):
+    """Casts to a float, and what DuckDB works out in floats: `/`, `**`, a number such as 1e3, and these functions."""
+    code = re.sub(r"--.*|'(?:[^']|'')*'", "", query)
+    functions = r"\b(?:avg|mean|median|quantile_cont|pow|power|exp|sqrt|log\d*|stddev\w*|variance|fsum|divide)\s*\("
+    return re.findall(rf"(?i)\b(?:double|float\d?|real)\b|(?<!/)/(?!/)|\*\*|\b\d+e-?\d+\b|{functions}", code)
+
+
+def test_money_is_never_a_float_in_sql():
+    assert floats_in("select a::DOUBLE, a / b, avg(a), 1e3, a // b, ' / ' -- real") == ["DOUBLE", "/", "avg(", "1e3"]
+    files = [file for folder in ABOVE for file in (ROOT / folder).rglob("*.sql")]
+    found = {str(file.relative_to(ROOT)): floats_in(file.read_text(encoding="utf-8")) for file in files}
+    # That file weighs words, and reads no amount.
+    assert [name for name, floats in found.items() if floats and name != "tieout/evidence/sql/fits.sql"] == []
+
+
+def test_no_sql_inside_python_casts_to_a_float():
+    cast = re.compile(r"(?i)::\s*(?:double|float|real)|\bas (?:double|float|real)\)")
+    files = [file for folder in ABOVE for file in (ROOT / folder).rglob("*.py")]
+    assert files and [file.name for file in files if cast.search(file.read_text(encoding="utf-8"))] == []

@@ -7,8 +7,9 @@ import pytest
 from books import MON, THU, TUE, WED
 from tampering import execute, flip_a_byte, forge, revision_of
 
+from tieout.days import trace
 from tieout.rulebook.limits import Tolerance
-from tieout.tracing.trace import RESULTS
+from tieout.tracing.trace import conclude
 
 
 def everything_in(folder):
@@ -72,16 +73,22 @@ def test_opening_items_must_be_those_that_the_digest_stands_for(published):
     assert "opening items are not those" in published.refused("replay", TUE)
 
 
+def conclude_otherwise(monkeypatch, **columns):
+    def otherwise(day):
+        return {name: f"select {columns.get(name, '*')} from ({query})" for name, query in conclude(day).items()}
+
+    monkeypatch.setattr(trace, "conclude", otherwise)
+
+
 def test_a_trace_that_comes_out_otherwise_fails_unless_it_is_left_out(published, monkeypatch):
-    monkeypatch.setitem(RESULTS, "verdicts", "select * replace ('fee' as proved_cause) from traced")
+    conclude_otherwise(monkeypatch, verdicts="* replace ('fee' as proved_cause)")
     assert "the trace proves other causes" in published.refused("replay", MON)
     assert "1 revision reproduced" in published.ok("replay", MON, "--no-trace")
 
 
 def test_a_release_that_words_a_trace_otherwise_or_reports_more_still_reproduces(published, monkeypatch):
     other = "'Other words.' as explanation, ['Other words.'] as steps, 'fee' as suspected_cause"
-    monkeypatch.setitem(RESULTS, "verdicts", f"select * replace ({other}), 1 as added from traced")
-    monkeypatch.setitem(RESULTS, "entries", "select *, 1 as added from draft_entries")
+    conclude_otherwise(monkeypatch, verdicts=f"* replace ({other}), 1 as added", entries="*, 1 as added")
     forge(published, WED, lambda body: body["outcome"]["tables"].pop("roll_forward"))
     forge(published, WED, lambda body: body["outcome"]["summary"].pop("roll_forward"))
     assert "with its trace" in published.ok("replay", WED)

@@ -58,7 +58,7 @@ def day(first_line=10, amount=104.5):
             ('B1', 'amount_break', 'EUR', {amount} - 100, null, null), ('B2', 'right_only', null, 104.5, null, null)
         ) as t (break_id, bucket, currency, difference, base_difference, quantity_difference);
         create table suggestions (line bigint, candidate bigint);
-        create table twins as select 'line:' || line as record, * from lines limit 0;
+        create table twins as select 'line:' || line as record, *, client as _client from lines limit 0;
         create table term_fits as select 'B1' as break_id, unnest(['t1', 't2', 't3']) as id
     """)
 
@@ -114,7 +114,7 @@ def test_outside_text_reaches_the_model_by_no_route(asks):
 def test_the_connection_holds_no_outside_text_and_reaches_no_file(tmp_path):
     (tmp_path / "other.csv").write_text("a\n1\n")
     with day() as database, Records(database, RULES, ()) as records:
-        assert [row["description"] for row in records.query("from lines order by record", {})][1:] == [None, None]
+        assert [row["description"] for row in records.query("from lines order by _record", {})][1:] == [None, None]
         for query in (f"from read_csv('{tmp_path}/other.csv')", "set enable_external_access = true", "from stored.x"):
             with pytest.raises(duckdb.Error):
                 records.query(query, {})

@@ -4,6 +4,7 @@ from datetime import date
 
 from books import DATED, FRI, MON, NEXT_MON, THU, TUE, WED, source
 
+from tieout.days import recall
 from tieout.days.plan import Request
 
 
@@ -38,8 +39,8 @@ def test_missing_waits_for_the_expected_date_and_for_every_doubt(books, traced):
     fields = "id,reference,amount,settle_date,status"
     books.rules(fields, right=source("sub", "id,reference,amount", where="status = 'ok'"), trace={"lag_days": 1})
     monday = traced(
-        f"G1,A,11,, / G2,B,22,, / G3,C,33,, / G4,D,1044.5,, / G5,E,55,{FRI}, / G6,F-1,66,, / G8,K,60,, / G9,L,40,,",
-        'S2,B,20,,held / S3,X,33,,ok / S4,Y,"1,044.50",,held / S6,F1,60,,ok / S7,H,77,,ok / S8,K,100,,ok',
+        f"G1,A,11.3,, / G2,B,22,, / G3,C,33,, / G4,D,1044.5,, / G5,E,55,{FRI}, / G6,F-1,66,, / G8,K,60,, / G9,L,40,,",
+        'S2,B,20,,held / S3,X,33,,ok / S4,Y,"1,044.50",,held / S6,F1,60,,ok / S7,H,77.1,,ok / S8,K,100,,ok',
     )
     assert set(monday.proved.values()) == {None}
     assert [monday.of["G1"][name] for name in ("suspected_cause", "action", "expected_clear_date")] == [
@@ -102,3 +103,19 @@ def test_an_undated_line_like_an_old_one_is_neither_a_duplicate_nor_missing(book
     traced("", "", TUE)
     traced("G2,RENT,5 / G3,NEW,6 / G4,,-7", "", WED)
     assert traced("", "", THU).proved == {"G2": None, "G3": "missing", "G4": None}
+
+
+def test_old_days_are_searched_through_their_index_until_one_is_restated(books, traced, monkeypatch):
+    monkeypatch.setattr(recall, "INDEX_DAYS", 2)
+    books.rules(trace={"look_back_days": 1, "lag_days": 0})
+    traced("G1,A,5", "S1,A,5")
+    traced("G2,B,6", "S2,B,6", TUE)
+    traced("G3,A,7 / G4,C,8", "", WED)
+    day = traced("G5,B,9 / G6,D,11", "", THU)
+    [index] = day.trace.body["indexes"]
+    assert day.proved == {"G3": None, "G4": "missing", "G5": None, "G6": None} and index["file"] in day.trace.files
+    day = traced("", "", FRI)
+    assert day.proved == {"G3": None, "G4": "missing", "G5": None, "G6": "missing"} and day.reproduces()
+    assert day.trace.body["indexes"] == [index]
+    traced("G2,D,6", "S2,D,6", TUE, Request(mode="restate", reason="wrong reference"))
+    assert traced("", "", NEXT_MON).proved["G6"] is None

@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import closing
 
 from tieout import plugins
-from tieout.days.opened import calendar_of, open_days, rules_of
+from tieout.days.opened import calendar_of, open_days, rules_of, shelf_of
 from tieout.evaluation.fund import DAYS, RECON
 from tieout.evaluation.planted import plant
 from tieout.evaluation.scratch import publish_unchecked
@@ -14,7 +14,7 @@ from tieout.tracing.bench import Bench
 from tieout.tracing.books import Wording
 from tieout.tracing.claims import Citation, Claim, Correction
 from tieout.tracing.day import Day
-from tieout.tracing.nearby import Past, search
+from tieout.tracing.nearby import Searched, search
 from tieout.tracing.proofs import catalogue
 from tieout.tracing.references import EvidenceFile
 from tieout.tracing.trace import open_cases, read_evidence
@@ -43,8 +43,8 @@ def test_ten_thousand_false_claims_prove_nothing(tmp_path):
     with closing(open_days(objects, [revision])[0]) as database:
         rules = rules_of(objects, revision.pins.terms)
         day = Day(database, rules, calendar_of(objects, revision.pins.terms), revision.date)
-        open_cases(day)
-        search(day, Past())
+        open_cases(day, objects, shelf_of(revision))
+        search(day, Searched(objects, [shelf_of(revision)]))
         tables = (*rules.trace.rates, *rules.trace.corporate_actions)
         terms, _ = read_evidence(day, [EvidenceFile(table, table.path, tmp_path / table.path) for table in tables])
         bench = Bench(day, terms)

@@ -37,6 +37,26 @@ def test_some_of_a_days_lines_that_add_up_to_one_on_the_other_side_are_not_missi
     assert proved(traced("", "", TUE)) == {"G6": "missing"}
 
 
+def test_no_set_of_open_lines_that_adds_up_is_missing(books, traced):
+    books.rules("id,entity,reference,amount", trace=AT_ONCE)
+    many = [1000 + 7 * n for n in range(30)]
+    cases = {
+        "FIVE": ([101, 2003, 407, 8009, 16001], [26521], 50000),
+        "ROUND": ([100, 200], [300], 7),
+        "NETTED": ([7031, -2017, 11], [5025], 301),
+        "MANY": (many, [sum(many[::3])], 20000),
+    }
+    gl, sub = (
+        [f"{name},{name},{name}{side}X{n},{size}" for name, case in cases.items() for n, size in enumerate(case[side])]
+        for side in (0, 1)
+    )
+    gl += [f"BESIDE {name},{name},{name},{case[2]}" for name, case in cases.items()]
+    gl += ["SHORT,SHORT,A,100", "REST,SHORT,B,31", "REST,SHORT,C,19", "BESIDE SHORT,SHORT,D,3"]
+    traced(" / ".join(gl), " / ".join([*sub, "SHORT,SHORT,A,150"]))
+    rows = traced("", "", TUE).rows("select id, proved_cause from break_lines join verdicts using (break_id)")
+    assert {row["id"] for row in rows if row["proved_cause"]} == {f"BESIDE {name}" for name in (*cases, "SHORT")}
+
+
 def test_one_field_of_a_longer_key_may_be_wrong(books, traced):
     books.rules("id,reference,desk,amount", match=[{"by": "key", "key": ["reference", "desk"]}], trace=AT_ONCE)
     traced("G1,A,X,100 / G2,B,X,7", "S1,A,Y,98")
@@ -79,13 +99,20 @@ def test_a_charge_or_dividend_that_both_sides_have_is_in_neither_alone(books, tr
     assert proved(day) == {"S3": "fee", "S4": "corporate_action"}
 
 
-def test_a_daily_accrual_is_no_duplicate(books, traced):
-    books.rules("id,reference,amount,trade_date,posting_date", trace={"look_back_days": 2})
-    monday, tuesday = f"X,LOAN,27.4,{MON},{MON} / Y,BUY,9,{MON},{MON}", f"X,LOAN,27.4,{MON},{TUE}"
+def test_an_accruals_second_line_is_no_duplicate(books, traced):
+    books.rules("id,reference,amount,trade_date,posting_date", trace=AT_ONCE)
+    monday = f"X,LOAN,27.4,{MON},{MON} / Y,BUY,9,{MON},{MON}"
     traced(monday, monday)
-    traced(tuesday, tuesday, TUE)
-    day = traced(f"G1,LOAN,27.4,{MON},{WED} / G2,BUY,9,{MON},{WED}", "", WED)
-    assert proved(day) == proved(traced("", "", THU)) == {"G2": "duplicate"}
+    day = traced(f"G1,LOAN,27.4,{MON},{TUE} / G2,BUY,9,{MON},{MON}", "", TUE)
+    assert proved(day) == proved(traced("", "", WED)) == {"G2": "duplicate"}
+    assert day.of["G1"]["suspected_cause"] == "duplicate"
+
+
+def test_an_undated_line_that_recurs_is_no_duplicate(books, traced):
+    books.rules(trace={"look_back_days": 2})
+    traced("X,LOAN,27.4 / Y,BUY,9", "X,LOAN,27.4 / Y,BUY,9")
+    traced("X,LOAN,27.4", "X,LOAN,27.4", TUE)
+    assert proved(traced("G1,LOAN,27.4 / G2,BUY,9", "", WED)) == proved(traced("", "", THU)) == {"G2": "duplicate"}
 
 
 def test_a_second_payment_that_the_bank_shows_without_its_reference_is_no_duplicate(books, traced):

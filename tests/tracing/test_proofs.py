@@ -1,5 +1,6 @@
 """What each proof proves on one day, and what it must not. Cases share a day, each under its own reference."""
 
+import pytest
 from books import FRI, MON, NEXT_MON, SAT, TUE, WED, source
 
 FIELDS = "id,reference,account,security,currency,quantity,amount,fx_rate,base_amount,fee,posting_date"
@@ -215,3 +216,21 @@ def test_a_huge_break_gets_a_hypothesis_and_a_note(books, traced):
     books.rules("id,reference,amount,fee")
     day = traced(" / ".join(f"G,A,{n}," for n in range(1001)), "S,A,500499,1")
     assert day.proved == {"G": None, "S": None} and "more than 1,000 lines" in day.notes[-1]
+
+
+@pytest.mark.parametrize("own", ["number,source,record", "value,name,identity", "walls,due,is_alike"])
+def test_a_field_of_ones_own_may_have_any_name(books, traced, own):
+    books.rules(f"id,reference,amount,{own}", match=[{"by": "key", "key": ["reference", own.partition(",")[0]]}])
+    day = traced("G1,A,5,7,X,Y / G2,A,5,7,X,Y / G3,B,6,07,X,Y / G4,A,5,7,X,Z", "S1,A,5,7,X,Y / S3,B,6,7,X,Y")
+    assert day.proved["G3"] == "data_quality" and day.of["G3"]["citations"][0]["source"].endswith("row 4")
+    assert traced("G5,C,9,1,X,Y / G6,C,9,1,X,Y", "S5,C,9,1,X,Y", TUE).proved["G6"] == "duplicate"
+
+
+def test_figures_beyond_a_floats_digits_are_screened_exactly(books, traced):
+    huge = "900000000000000000"
+    books.rules("id,reference,quantity,amount,fee")
+    day = traced(
+        f"A,A,1,{huge}.75, / B,B,{huge},1, / C,C,1,-{huge},",
+        f"A,A,1,{huge}.25,0.5 / B,B,0.000000000000000001,1, / C,C,1,{huge[:-2]}.000000000000000001,",
+    )
+    assert day.proved == {"A": "fee", "B": None, "C": None}

@@ -10,6 +10,7 @@ from ..project import Project
 from ..rulebook.calendar import DAY, every_day
 from ..rulebook.trace import TraceRules
 from ..sources.inbox import Inbox, fill
+from ..tracing.terms import Term
 from .revision import Terms
 
 Section = Literal["rates", "corporate_actions", "notices"]
@@ -50,15 +51,14 @@ def gather(project: Project, trace: TraceRules, terms: Terms) -> tuple[list[Pinn
     return files, notes
 
 
-def relied_on(database: Database, files: Sequence[PinnedFile]) -> list[PinnedFile]:
+def relied_on(database: Database, files: Sequence[PinnedFile], terms: Sequence[Term]) -> list[PinnedFile]:
     """The files that a proof cites, or that hold a fact about a break which a person may yet confirm."""
     if not files:
         return []
-    query = r"""
-        select distinct regexp_replace(source, ', (row|page) \d+$', '') from terms
-        where id in (select unnest(citations).record from proofs)
-            or (not checked and id in (select id from term_fits))"""
-    paths = {path for (path,) in database.execute(query).fetchall()}
+    cited = {name for (name,) in database.execute("select distinct unnest(citations).record from proofs").fetchall()}
+    fitting = {name for (name,) in database.execute("select distinct id from term_fits").fetchall()}
+    needed = [term for term in terms if term.id in cited or (not term.checked and term.id in fitting)]
+    paths = {term.source.rpartition(", ")[0] for term in needed}
     return [file for file in files if file.path in paths]
 
 

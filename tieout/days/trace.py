@@ -6,8 +6,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 
-from ..database import Database, connect
+from ..database import Database, connect, size_for
 from ..errors import SystemFault
+from ..fields import SIDES
 from ..learning.playbook import Entry, advice, entries_in_force
 from ..model import Model
 from ..project import Project
@@ -20,19 +21,21 @@ from ..tracing.cases import MOST_LINES
 from ..tracing.day import Day
 from ..tracing.model.record import Exchange, dump_record, load_record
 from ..tracing.model.settings import ModelSettings
-from ..tracing.nearby import HANDED_ON, Past, search
+from ..tracing.nearby import HANDED_ON, Searched, search
 from ..tracing.reader.facts import Fact
 from ..tracing.references import EvidenceFile
-from ..tracing.trace import RESULTS, conclude, open_cases, prove, read_evidence
+from ..tracing.terms import Term
+from ..tracing.trace import conclude, open_cases, prove, read_evidence
 from .evidence import PinnedFile, gather, relied_on, still_needed
 from .history import History
-from .opened import calendar_of, open_days, rules_of, shelf_of
-from .recall import changes_before, recall
+from .opened import calendar_of, rules_of, shelf_of
+from .recall import Index, recall, revision_numbers
 from .revision import Attachment, Revision
 
 NO_MODEL = "No model is set, so only the built-in proofs were tried, and nothing left this machine."
 COUNTS = ("breaks", "proved", "findings")
-VIEWS = ("breaks", "break_lines", "lines", "set_aside", "files", "suggestions")
+#: What a model's part, or a plugin's proof, may read.
+VIEWS = ("breaks", "break_lines", "lines", "suggestions")
 #: What a trace proved, table by table. Its sentences and guesses are left out, so that a release may better them.
 PROVED = {
     "verdicts": "break_id, proved_cause, if(proved_cause is not null, [side_at_fault, counterpart], null)",
@@ -72,11 +75,15 @@ class TraceBody(Model):
     """The days, with their revisions, that the tables which it hands on came from."""
     changes: int = 0
     """How often the days before it had been revised when it searched them."""
+    indexes: tuple[Index, ...] = ()
 
 
 @dataclass
 class _Outcome:
     notes: list[str]
+    terms: Sequence[Term]
+    results: dict[str, str] = field(default_factory=dict)
+    """The queries of the tables that the trace leaves."""
     usage: dict[str, int] = field(default_factory=dict)
     exchanges: Sequence[Exchange] = ()
     facts: Sequence[Fact] = ()
@@ -95,23 +102,27 @@ def trace_day(project: Project, revision: Revision, confirm: Iterable[str] = ())
 
     confirmed = tuple(sorted({*confirm}.union(*(body.pins.confirmed for body in before))))
     if not model and not any(revision.outcome.summary.breaks_by_bucket.values()):
-        body = TraceBody(notes=(NO_MODEL,), usage=dict.fromkeys(COUNTS, 0), pins=TracePins(confirmed=confirmed))
+        pins, usage = TracePins(confirmed=confirmed), dict.fromkeys(COUNTS, 0)
+        body = TraceBody(notes=(NO_MODEL,), usage=usage, pins=pins, indexes=yesterday.indexes)
         with closing(connect()) as database:
-            tables = _keep(database, objects, revision, {name: no_rows(SHAPES[name]) for name in RESULTS})
+            tables = _keep(database, objects, revision, {name: no_rows(SHAPES[name]) for name in PROVED})
         return Attachment(kind="trace", tables=tables, body=body.model_dump(mode="json"))
 
     files, notes = gather(project, rules.trace, terms)
     if yesterday.relied_on:
         files += still_needed(yesterday.relied_on, rules_of(objects, earlier[-1].pins.terms).trace, rules.trace, files)
     carries = rules.kind == "transactions"
-    restated = [day for day, number in yesterday.drawn_on.items() if history.between(day, day)[0].number != number]
-    changes = changes_before(history, revision.date) if carries else 0
+    numbers, indexes = revision_numbers(history, revision.date), list(yesterday.indexes)
+    restated = [day for day, number in yesterday.drawn_on.items() if numbers[day] != number]
+    changes = sum(number - 1 for number in numbers.values())
     record = [exchange for body in before if model for exchange in _record(store, body)]
     with _opened(store, revision) as day:
         if carries and len(earlier) == rules.trace.look_back_days:
             follows_on = last and not restated and earlier[-1].pins.terms.rules == terms.rules
-            follows_on = follows_on and yesterday.changes == changes_before(history, earlier[-1].date)
-            earlier = recall(day, history, earlier[0].date, earlier[-1].date if follows_on else dt.date.min) + earlier
+            follows_on = follows_on and yesterday.changes == changes - (earlier[-1].number - 1)
+            older = {date: number for date, number in numbers.items() if date < earlier[0].date}
+            recalled, indexes = recall(day, history, older, earlier[-1].date if follows_on else dt.date.min, indexes)
+            earlier = recalled + earlier
         pins = TracePins(
             files=tuple(files),
             look_back=tuple((each.date, each.number) for each in earlier if carries),
@@ -123,10 +134,10 @@ def trace_day(project: Project, revision: Revision, confirm: Iterable[str] = ())
         )
         database, outcome = day.database, _run(day, objects, revision, pins, earlier, record, replay=False)
         days = {name: _dates(database, query) for name, query in HANDED_ON.items() if carries}
-        tables = _keep(database, objects, revision, RESULTS | {name: HANDED_ON[name] for name in days if days[name]})
-        needed = relied_on(database, files)
+        queries = outcome.results | {name: HANDED_ON[name] for name in days if days[name]}
+        tables, needed = _keep(database, objects, revision, queries), relied_on(database, files, outcome.terms)
 
-    numbers = yesterday.drawn_on | dict(pins.look_back) | {revision.date: revision.number}
+    numbers[revision.date] = revision.number
     facts = "\n".join(fact.model_dump_json(exclude_none=True) for fact in outcome.facts)
     body = TraceBody(
         notes=(*notes, *outcome.notes),
@@ -137,8 +148,10 @@ def trace_day(project: Project, revision: Revision, confirm: Iterable[str] = ())
         relied_on=tuple(needed),
         drawn_on={day: numbers[day] for day in sorted(chain(*days.values()))},
         changes=changes,
+        indexes=tuple(indexes),
     )
     kept = {*filter(None, (body.record, body.facts)), *pins.handed_on.values(), *(file.sha256 for file in files)}
+    kept |= {index.file for index in indexes} - {index.file for index in yesterday.indexes}
     return Attachment(kind="trace", tables=tables, files=tuple(sorted(kept)), body=body.model_dump(mode="json"))
 
 
@@ -151,8 +164,8 @@ def retrace(store: Store, revision: Revision, attachment: Attachment) -> bool:
         store.objects.checked_path(name)
     with _opened(store, revision) as day:
         database = day.database
-        _run(day, store.objects, revision, body.pins, earlier, _record(store, body), replay=True)
-        for name, query in RESULTS.items():
+        outcome = _run(day, store.objects, revision, body.pins, earlier, _record(store, body), replay=True)
+        for name, query in outcome.results.items():
             database.execute(f"create or replace table again as select {PROVED[name]} from ({query})")
             kept = f"select {PROVED[name]} from {read_table(store.objects.path(attachment.tables[name]))}"
             if database.execute(f"(from again except all {kept}) union all ({kept} except all from again)").fetchone():
@@ -170,9 +183,9 @@ def unchecked_facts(store: Store, trace: Attachment | None) -> list[Fact]:
 @contextmanager
 def _opened(store: Store, revision: Revision) -> Iterator[Day]:
     objects, terms = store.objects, revision.pins.terms
-    with closing(open_days(objects, [revision], VIEWS)[0]) as database:
+    with closing(size_for(connect(), sum(revision.outcome.summary.lines.values()))) as database:
         day = Day(database, rules_of(objects, terms), calendar_of(objects, terms), revision.date)
-        open_cases(day)
+        open_cases(day, objects, shelf_of(revision))
         yield day
 
 
@@ -185,26 +198,17 @@ def _run(
     record: Sequence[Exchange],
     replay: bool,
 ) -> _Outcome:
-    database, span = day.database, day.rules.trace.look_back_days
-    looked_at = [shelf_of(each) for each in earlier if (each.date, each.number) in pins.look_back]
-    if len(looked_at) != len(pins.look_back):
-        raise SystemFault(f"The store has lost a day that the trace of {day.date} read. Run `tieout verify`.")
-
-    def open_views() -> None:
-        database.execute("attach ':memory:' as searched; use searched")
-        create_views(database, objects, [*looked_at, shelf_of(revision)], ("lines", "break_lines", "set_aside"))
-        database.execute("use memory")
-
-    handed_on = {name: objects.path(table) for name, table in pins.handed_on.items()}
-    horizon = looked_at[-span].date if len(looked_at) >= span else None
-    search(day, Past(open_views if looked_at else None, handed_on, pins.restated, horizon))
+    database = day.database
+    if pins.model or day.rules.trace.plugins:
+        create_views(database, objects, [shelf_of(revision)], VIEWS)
+    search(day, _searched(objects, revision, pins, earlier, day.rules.trace.look_back_days))
     tables = [
         EvidenceFile(getattr(day.rules.trace, file.section)[file.place], file.path, objects.path(file.sha256))
         for file in pins.files
         if file.section != "notices"
     ]
     evidence, notes = read_evidence(day, tables)
-    bench, outcome = prove(day, evidence), _Outcome(notes)
+    bench, outcome = prove(day, evidence), _Outcome(notes, evidence)
     if pins.model:
         # These bring in the model's SDK, which takes a second to import.
         from ..tracing.assistance import assist
@@ -215,16 +219,34 @@ def _run(
         with Service(pins.model, record, replay=replay) as service:
             assisted = assist(service, day, bench, evidence, documents, pins.confirmed, advice(pins.playbook, database))
         outcome.notes += assisted.notes
-        outcome.exchanges, outcome.facts = service.exchanges, assisted.facts
+        outcome.exchanges, outcome.facts, outcome.terms = service.exchanges, assisted.facts, assisted.terms
         outcome.usage = service.use.model_dump() | {"tokens": service.use.tokens, "not_traced": assisted.not_traced}
     else:
         outcome.notes.append(NO_MODEL + " The notices were not read." * bool(day.rules.trace.notices))
     if large := day.count(f"cases where left_lines + right_lines > {MOST_LINES}"):
         outcome.notes.append(f"Breaks of more than {MOST_LINES:,} lines, on which no proof was tried: {large:,}.")
-    conclude(day)
+    outcome.results = conclude(day)
     counts = "select count(*), count(proved_cause), count(distinct finding) from resolved"
     outcome.usage |= zip(COUNTS, database.execute(counts).fetchall()[0], strict=True)
     return outcome
+
+
+def _searched(
+    objects: Objects, revision: Revision, pins: TracePins, earlier: Sequence[Revision], span: int
+) -> Searched:
+    before = [each for each in earlier if (each.date, each.number) in pins.look_back]
+    if len(before) != len(pins.look_back):
+        raise SystemFault(f"The store has lost a day that the trace of {revision.date} read. Run `tieout verify`.")
+    days = [*before, revision]
+    return Searched(
+        objects,
+        [shelf_of(each) for each in days],
+        [shelf_of(each) for each in days if any(file.excluded for file in chain(*each.outcome.counts.values()))],
+        [side for side in SIDES if all(file.role != "sources" for file in revision.pins.side(side).files)],
+        pins.handed_on,
+        pins.restated,
+        before[-span].date if len(before) >= span else None,
+    )
 
 
 def _keep(database: Database, objects: Objects, revision: Revision, queries: dict[str, str]) -> dict[str, str]:

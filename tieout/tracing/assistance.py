@@ -24,6 +24,8 @@ MOST_OFFERED = 10_000
 @dataclass(frozen=True)
 class Assisted:
     facts: tuple[Fact, ...]
+    terms: Sequence[Term]
+    """Those that were given, and those that the facts state."""
     notes: list[str]
     not_traced: int
 
@@ -76,7 +78,7 @@ def assist(
         notes.append(
             f"Facts that could not be checked, and support no proof until a person confirms them: {unchecked}."
         )
-    return Assisted(reading.facts, notes, untraced.total())
+    return Assisted(reading.facts, terms, notes, untraced.total())
 
 
 def _left_over(day: Day) -> list[str]:

@@ -19,8 +19,9 @@ class Bench:
     def __init__(self, day: Day, terms: Sequence[Term]) -> None:
         methods = catalogue(day.rules.trace.plugins)
         self._day, self._terms = day, {term.id: term for term in terms}
-        self._proposers = Proposers(day, terms, methods)
-        self._critic = Critic(Standards(day, terms), methods, self._proposers.claims)
+        standards = Standards(day, terms)
+        self._proposers = Proposers(standards, terms, methods)
+        self._critic = Critic(standards, methods, self._proposers.claims)
         self._cases: dict[str, Case | None] = {}
 
     def settle(self) -> Iterator[list[Verdict]]:

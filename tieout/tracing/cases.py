@@ -9,14 +9,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..database import identifier
 from ..fields import EXACT, NUMBERS
 from .claims import Citation, Rejected
 from .day import OWN, Day
 from .terms import Term
 
-#: A line's fields, with its `record`, its `side` (0 or 1) and its `source` (file and row).
+#: A line's fields, with its `side` (0 or 1), its `RECORD` and its `SOURCE` (file and row).
 Line = dict[str, Any]
+#: No field of the user's own starts with an underscore.
+RECORD, SOURCE, _CASE = "_record", "_source", "_case"
 
 LEFT, RIGHT = 0, 1
 #: A larger break gets a suspected cause only.
@@ -57,7 +58,7 @@ class Case:
             raise Rejected(f"This proof reads a line's {' or '.join(fields)}, and no other field.")
         for lines in self.lines:
             for line in lines:
-                if line["record"] == citation.record:
+                if line[RECORD] == citation.record:
                     if line.get(citation.field) is None:
                         raise Rejected("The cited field of that line is blank.")
                     return line
@@ -84,13 +85,12 @@ def fetch_cases(day: Day, terms: dict[str, Term], numbers: Iterable[int]) -> dic
     """These cases and their neighbours, read from the day's own tables."""
     database = day.database
     database.register("asked", pa.table({"number": pa.array(numbers, pa.int64())}))
-    day.run("wanted", {"most_lines": MOST_LINES})
-    heads = _rows(database.sql("from wanted order by number").to_arrow_table())
-    cases = {head[0]: Case(*head) for head in heads}
-    for line in _lines(day, "case_lines"):
-        cases[line["number"]].lines[line["side"]].append(line)
-    for line in _lines(day, "twins") if day.count("twins") else ():
-        case = cases[line["number"]]
+    day.run("wanted", most_lines=str(MOST_LINES))
+    cases = {head[0]: Case(*head) for head in database.execute("from wanted").fetchall()}
+    for line in _lines(day, "case_lines", "'line:' || line"):
+        cases[line[_CASE]].lines[line["side"]].append(line)
+    for line in _lines(day, "twins", "record") if day.count("twins") else ():
+        case = cases[line[_CASE]]
         case.twins = [*case.twins, line]
     if terms:
         fitting = "select number, list(id order by id) from term_fits semi join wanted using (number) group by number"
@@ -106,18 +106,14 @@ def fetch_cases(day: Day, terms: dict[str, Term], numbers: Iterable[int]) -> dic
     return cases
 
 
-def _lines(day: Day, table: str) -> list[Line]:
-    columns = ", ".join(identifier(name) for name in day.fields if name not in OWN or name in day.keys)
+def _lines(day: Day, table: str, record: str) -> list[Line]:
+    fields = [name for name in day.fields if name not in OWN or name in day.keys]
     query = f"""
-        select number, record, (side = 'right')::int as side, path || ', row ' || row_number as source, {columns}
-        from {table} semi join wanted using (number) order by line, record"""
-    found = day.database.sql(query).to_arrow_table()
-    names = found.column_names
-    return list(map(dict, map(zip, repeat(names), _rows(found))))
-
-
-def _rows(table: pa.Table) -> Iterable[tuple[Any, ...]]:
-    return zip(*(_values(name, table[name]) for name in table.column_names), strict=True)
+        select number, {record}, (side = 'right')::int, path || ', row ' || row_number,
+            {", ".join(map(day.column, fields))}
+        from {table} semi join wanted using (number) order by line, 2"""
+    names, found = (_CASE, RECORD, "side", SOURCE, *fields), day.database.sql(query).to_arrow_table()
+    return list(map(dict, map(zip, repeat(names), zip(*map(_values, names, found.columns), strict=True))))
 
 
 def _values(name: str, column: pa.ChunkedArray) -> list[Any]:

@@ -5,8 +5,8 @@ from decimal import Context, localcontext
 from functools import cache
 from typing import NamedTuple
 
-from .books import LABELS, Books, Standards, Words, shown
-from .cases import LEFT, RIGHT, Case
+from .books import LABELS, ZERO, Books, Standards, Words, shown
+from .cases import LEFT, RECORD, RIGHT, SOURCE, Case
 from .claims import Claim, Correction, Part, Proof, Rejected, Verdict
 from .proofs import Method
 from .terms import Term
@@ -165,7 +165,7 @@ def _write_up(sound: Sound) -> Proof:
                 cites.append((record.id, field, record.source))
                 outside |= record.outside
             else:
-                cites.append((record["record"], field, record["source"]))
+                cites.append((record[RECORD], field, record[SOURCE]))
     remains = []
     for measure, (left, right) in books.totals.items():
         if left != right and round(left - right, 8):
@@ -178,13 +178,25 @@ def _write_up(sound: Sound) -> Proof:
         sentence=sentence,
         steps=steps,
         cites=cites,
-        parts=[Part(cause, round(amount, 18), base.quantize(books.base_unit())) for cause, amount, base in sound.parts],
+        parts=_by_cause(sound.parts, books) if sound.parts else [],
         side_at_fault=blamed.pop() if len(blamed) == 1 else None,
         outside=outside,
         common=common,
         counterpart=other.break_id if other else None,
         counterpart_account=(other.lines[LEFT] or other.lines[RIGHT])[0].get("account") if other else None,
     )
+
+
+def _by_cause(parts: list[Part], books: Books) -> list[Part]:
+    """One for each cause, in their order, rounded as they would be posted."""
+    return [
+        Part(
+            cause,
+            round(sum((part.amount for part in parts if part.cause == cause), ZERO), 18),
+            sum((part.base_amount for part in parts if part.cause == cause), ZERO).quantize(books.base_unit()),
+        )
+        for cause in sorted({part.cause for part in parts})
+    ]
 
 
 @cache

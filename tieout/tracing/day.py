@@ -1,7 +1,7 @@
 """The day under trace: its records, its rules, and what the rules imply for every proof."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,12 +20,15 @@ OWN = ("id", "batch")
 PLACEHOLDERS = frozenset({"", "0", "NA", "NONE", "NULL", "NOREF", "NONREF", "NOTPROVIDED", "UNKNOWN", "TBD", "TBA"})
 
 
+#: SQL for the figure that gives a line its size.
+VALUE = "coalesce(amount, quantity)"
+
+
 @dataclass(frozen=True)
 class Day:
-    """The trace adds its working tables to `database`, and changes none of the views."""
+    """The trace keeps its working tables in `database`."""
 
     database: Database
-    """Holds the views of one day."""
     rules: Rules
     calendar: Calendar
     date: dt.date
@@ -37,12 +40,16 @@ class Day:
     @cached_property
     def fields(self) -> tuple[str, ...]:
         """All that either side maps, but for free text, on which no proof rests."""
-        return in_order(field for field in (*self.rules.left.fields, *self.rules.right.fields) if field not in TEXTS)
+        return tuple(field for field in self.mapped if field not in TEXTS)
 
     @cached_property
-    def mapped(self) -> str:
-        """SQL for the columns of all that either side maps."""
-        return ", ".join(map(identifier, in_order((*self.rules.left.fields, *self.rules.right.fields))))
+    def mapped(self) -> tuple[str, ...]:
+        return in_order((*self.rules.left.fields, *self.rules.right.fields))
+
+    @staticmethod
+    def column(field: str) -> str:
+        """A field's column in the trace's tables. The user's own are marked, so that none clashes with the trace's."""
+        return identifier(field if field in STANDARD else f"_{field}")
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
@@ -75,9 +82,9 @@ class Day:
         dated = "posting_date" in self.rules.shared
         return [step.within_days if dated and not isinstance(step, ByTotal) else None for step in self.rules.match]
 
-    def run(self, name: str, parameters: Mapping[str, object] | None = None, **fragments: str) -> Database:
+    def run(self, name: str, **fragments: str) -> Database:
         """Run one of the trace's SQL files."""
-        return self.database.execute(self.text(name, **fragments), parameters)
+        return self.database.execute(self.text(name, **fragments))
 
     def text(self, name: str, **fragments: str) -> str:
         return sql(__package__, name, **self._fragments | fragments)
@@ -95,27 +102,31 @@ class Day:
     @cached_property
     def _fragments(self) -> dict[str, str]:
         def name(macro: str) -> str:
-            parts = ", ".join(f"nullif({macro}({identifier(field)}), '')" for field in self.naming)
-            return f"nullif(concat_ws('|', {parts}), '')" if parts else "null::text"
+            parts = ", ".join(f"{macro}({self.column(field)})" for field in self.naming)
+            return f"trim(concat_ws('|', {parts}), '|')" if parts else "''"
+
+        def columns(fields: Iterable[str]) -> str:
+            return ", ".join(map(self.column, fields))
 
         essential = in_order({*self.rules.walls, *self.keys, *self.naming})
-        mapped = {*self.rules.left.fields, *self.rules.right.fields}
-        unmapped = [f"null::{sql_type(field)} as {field}" for field in STANDARD if field not in mapped]
+        unmapped = [f"null::{sql_type(field)} as {field}" for field in STANDARD if field not in self.mapped]
         return {
-            "mapped": self.mapped,
-            "unmapped": ", ".join(unmapped) or "null as _nothing",
+            "mapped": ", ".join(f"{identifier(field)} as {self.column(field)}" for field in self.mapped),
+            "columns": columns(self.mapped),
+            "unmapped": ", ".join(unmapped) or "null as nothing",
             "today": f"date {literal(self.date)}",
             "left": literal(self.names[0]),
             "right": literal(self.names[1]),
             "transactions": str(self.rules.kind == "transactions"),
-            "reference": identifier(self.reference) if self.reference else "null::text",
-            "exact_name": name(""),
+            "value": VALUE,
+            "reference": self.column(self.reference) if self.reference else "null::text",
+            "spelling": name(""),
             "loose_name": name("loosely"),
             "bare_name": name("named"),
             "placeholders": "|".join(sorted(PLACEHOLDERS)),
             "is_keyed": str(any(field in self.keys for field in self.naming)),
-            "walls": f"hash({', '.join(('0', *map(identifier, self.rules.walls)))})",
-            "identifiers": f"[{', '.join(map(identifier, self.identifiers))}]::text[]",
-            "essential_values": f"[{', '.join(map(identifier, essential))}]::text[]",
+            "walls": f"hash({columns(self.rules.walls) or 0})",
+            "identifiers": f"[{columns(self.identifiers)}]::text[]",
+            "essential_values": f"[{columns(essential)}]::text[]",
             "essential_fields": f"{literals(essential)}::text[]",
         }

@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     """What a model suspects."""
 
 
-def entry_of(verdict: Verdict) -> Entry:
+def _entry_of(verdict: Verdict) -> Entry:
     if verdict.proof:
         return Entry(verdict.claim.break_id, verdict.proof, verdict.claim.by, [])
     return Entry(verdict.claim.break_id, None, None, [rejection(verdict)])
@@ -39,9 +39,10 @@ def rejection(verdict: Verdict) -> str:
 
 def start(day: Day, batches: Iterable[list[Verdict]]) -> None:
     """Begin the docket anew with these verdicts."""
-    _write(day, [], "create or replace table proofs as")
+    batches = iter(batches)
+    _write(day, list(map(_entry_of, next(batches, []))), "create or replace table proofs as")
     for verdicts in batches:
-        _write(day, [entry_of(verdict) for verdict in verdicts], "insert into proofs")
+        _write(day, list(map(_entry_of, verdicts)), "insert into proofs")
 
 
 def amend(day: Day, entries: Sequence[Entry]) -> None:

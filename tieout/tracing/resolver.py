@@ -22,12 +22,13 @@ ACCOUNTS: dict[Cause, str] = {"fee": "Fees", "fx": "FX gain or loss"}
 SUSPENSE = "Suspense"
 
 
-def resolve(day: Day) -> None:
-    """Read the table `judged`, and no source. Write `resolved` and `draft_entries`."""
+def resolve(day: Day, judged: str) -> str:
+    """Write the table `resolved` from the verdicts in `judged` and no source. Give the query of the draft entries."""
     trace = day.rules.trace
     table, ledger = (*trace.owners, *OWNERS), literal(trace.ledger)
     day.run(
         "resolve",
+        judged=judged,
         ledger=ledger,
         assignment=f"case {' '.join(f'when {_fits(day, row)} then {n}' for n, row in enumerate(table, 1))} end",
         owners=literals(row.owner for row in table),
@@ -35,7 +36,7 @@ def resolve(day: Day) -> None:
         days=str([row.days for row in table]),
     )
     accounts = " ".join(f"when '{cause}' then {literal(name)}" for cause, name in (ACCOUNTS | trace.accounts).items())
-    day.run("entries", ledger=ledger, account=f"case cause {accounts} else {literal(SUSPENSE)} end")
+    return day.text("entries", ledger=ledger, account=f"case cause {accounts} else {literal(SUSPENSE)} end")
 
 
 def _fits(day: Day, row: Assignment) -> str:

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
+from ..lines import NUMBER
+
 
 class Term(NamedTuple):
     """One figure, with whatever says which breaks it is about. It is cited as `Citation(id, "value")`."""
@@ -36,11 +38,10 @@ class Term(NamedTuple):
     """False for what code could not check against its quote, such as a scan, until a person confirms it."""
 
 
-_TYPES = {"value": pa.float64(), "per": pa.float64(), "day": pa.date32(), "line": pa.int64()}
+_TYPES = {"value": NUMBER, "per": NUMBER, "day": pa.date32(), "line": pa.int64()}
 _TYPES |= dict.fromkeys(("outside", "checked"), pa.bool_())
 
 
 def as_table(terms: Sequence[Term]) -> pa.Table:
-    """Terms for the proposers to search. Its figures are floats, fit only for screening: the critic reads the terms."""
-    rows = [term._asdict() | {"value": float(term.value), "per": float(term.per)} for term in terms]
+    rows = [term._asdict() for term in terms]
     return pa.Table.from_pylist(rows, pa.schema({name: _TYPES.get(name, pa.string()) for name in Term._fields}))

@@ -4,9 +4,12 @@ import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from ..database import identifier, literal, literals
+from ..database import literal, literals
 from ..errors import Refusal
 from ..fields import NUMBERS
+from ..store.objects import Objects
+from ..store.parquet import read_table
+from ..store.views import Shelf
 from . import docket
 from .bench import Bench
 from .day import Day
@@ -14,8 +17,7 @@ from .references import EvidenceFile, schedules, terms_in
 from .resolver import resolve
 from .terms import Term
 
-#: The tables that a trace leaves, each in an order that its values decide.
-RESULTS = {"verdicts": "select * exclude (number) from traced order by number", "entries": "from draft_entries"}
+_STORED = ("breaks", "break_lines", "suggestions")
 #: What describes a source record, where the side maps it.
 _DETAILS = {
     "id": "entry",
@@ -32,15 +34,21 @@ _DETAILS = {
 }
 
 
-def open_cases(day: Day) -> None:
+def open_cases(day: Day, objects: Objects, shelf: Shelf) -> None:
     """Set up the tables that every later step reads."""
     trace = day.rules.trace
     lags = [
         f"when {day.fits(lag.when)} and lacking = {literal(lag.late) if lag.late else 'lacking'} then {lag.days}"
         for lag in trace.lags
     ]
+    tables = {name: read_table(objects.path(shelf.tables[name])) for name in _STORED if name in shelf.tables}
+    suggested = tables.get("suggestions")
+    day.run("macros")
     day.run(
         "cases",
+        breaks=tables["breaks"],
+        break_lines=tables["break_lines"],
+        is_suggested=f"line in (select unnest([line, candidate]) from {suggested})" if suggested else "false",
         weekend=f"{list(day.calendar.weekend)}::int[]",
         holidays=f"{literals(day.calendar.holidays)}::date[]",
         windows=f"([{', '.join('null' if days is None else str(days) for days in day.windows)}]::int[])",
@@ -67,20 +75,17 @@ def prove(day: Day, terms: Sequence[Term]) -> Bench:
     return bench
 
 
-def conclude(day: Day) -> None:
-    """Give each unproved break a hypothesis, and every break an owner. `RESULTS` can then be read."""
-    mapped = {*day.rules.left.fields, *day.rules.right.fields}
+def conclude(day: Day) -> dict[str, str]:
+    """Give each unproved break a hypothesis and every break an owner, and give the queries of the trace's tables."""
     details = [
-        f"{literal(label + ' ')} || {f'plainly({field})' if field in NUMBERS else identifier(field)}"
+        f"{literal(label + ' ')} || " + (f"rtrim(rtrim({field}::text, '0'), '.')" if field in NUMBERS else field)
         for field, label in _DETAILS.items()
-        if field in mapped
+        if field in day.mapped
     ]
     if day.rules.kind == "positions":
         day.run("baskets")
-    day.run("hypotheses")
-    day.run("judged")
-    resolve(day)
-    day.run("verdicts", details=", ".join(details) or "null")
+    entries = resolve(day, day.text("judged"))
+    return {"entries": entries, "verdicts": day.text("verdicts", details=", ".join(details) or "null")}
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import pyarrow as pa
 from ...database import Database, confine, connect, identifier, literals, sql
 from ...fields import DATES, SIDES, TEXTS, in_order, plain
 from ...rulebook.rules import Rules
+from ..day import Day
 from ..terms import Term
 
 Row = dict[str, Any]
@@ -41,12 +42,14 @@ class Records:
             else identifier(field)
             for field in self.fields
         )
-        twin_fields = ", ".join(identifier(field) for field in self.fields if field not in TEXTS)
+        twin_fields = ", ".join(
+            f"{Day.column(field)} as {identifier(field)}" for field in self.fields if field not in TEXTS
+        )
         copies = {
             "lines": sql(__package__, "copy_lines", fields=columns, twin_fields=twin_fields),
             "breaks": f"select break_id, bucket, currency, {', '.join(DIFFERENCES.values())} from breaks",
             "term_fits": "select break_id, id from term_fits",
-            "suggestions": "select 'line:' || line as record, 'line:' || candidate as candidate from suggestions",
+            "suggestions": "select 'line:' || line as _record, 'line:' || candidate as candidate from suggestions",
         }
         self._database = connect()
         for name, query in copies.items():
@@ -70,8 +73,8 @@ class Records:
 
     def rivals_of(self, break_id: str, most: int) -> Rows:
         """Lines that matching could not choose between."""
-        rivals = "select candidate from suggestions join lines using (record) where break_id = $id"
-        return self._lines(f"record in ({rivals})", {"id": break_id}, most)
+        rivals = "select candidate from suggestions join lines using (_record) where break_id = $id"
+        return self._lines(f"_record in ({rivals})", {"id": break_id}, most)
 
     def lines_with(self, values: Mapping[str, object], size: Decimal | None, outside_break: str, most: int) -> Rows:
         """Lines of other breaks, or matched ones, with these values and this amount or quantity in either sign."""
@@ -113,4 +116,4 @@ def _equal(values: Mapping[str, object]) -> tuple[list[str], dict[str, object]]:
 
 
 def _counted(rows: Sequence[Row]) -> Rows:
-    return Rows(list(rows), rows[0]["found"] if rows else 0)
+    return Rows(list(rows), rows[0]["_found"] if rows else 0)

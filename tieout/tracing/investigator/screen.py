@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from ...fields import STANDARD, plain
 from ...model import fingerprint
+from ..cases import RECORD
 from ..evidence import CONFIDENCE, Evidence, is_code
 from ..model.stand_ins import CONFIDENTIAL, Secrets, StandIns
 from .records import DIFFERENCES, TERM_FIELDS, Records, Row
@@ -55,7 +56,7 @@ class Screen:
 
     def line(self, row: Row) -> Evidence:
         standing = "this break" if row["break_id"] == self._break_id else row["bucket"]
-        label = self._label("L", row["record"], row)
+        label = self._label("L", row[RECORD], row)
         content = {"in": standing} | self._values(row, self._fields)
         return Evidence(id=label, content=content, evidence_type="fact", source=row["side"], canonical_ref=label)
 

@@ -12,6 +12,7 @@ from pydantic import Field, ValidationError
 
 from ...fields import EXACT, plain
 from ...model import Model
+from ..cases import RECORD
 from ..claims import Cause, Citation, Claim, Correction, Verdict
 from ..context import pack
 from ..evidence import Evidence
@@ -156,7 +157,7 @@ TOOLS: dict[str, type[Tool]] = {
 
 @cache
 def definitions() -> list[Json]:
-    shapes = {name: schema(tool) for name, tool in TOOLS.items()}
+    shapes = {name: schema(tool).copy() for name, tool in TOOLS.items()}
     return [
         {"name": name, "description": shape.pop("description"), "input_schema": shape, "strict": True}
         for name, shape in shapes.items()
@@ -183,7 +184,7 @@ def _values_like(case: Case, label: str | None, same: list[str], searchable: tup
             raise Misuse("`same` needs a line in `like`.")
         return {}
     _, row = case.screen.behind(label)
-    if "record" not in row or not all(name in searchable and row.get(name) is not None for name in same):
+    if RECORD not in row or not all(name in searchable and row.get(name) is not None for name in same):
         raise Misuse("`like` must be a line, and `same` must name fields that it shows.")
     return {name: row[name] for name in same}
 
@@ -197,7 +198,7 @@ def _listed(rows: Rows, as_evidence: Callable[[Row], Evidence]) -> str:
 
 def _citation(case: Case, cited: Cited) -> Citation:
     record, row = case.screen.behind(cited.record)
-    if cited.field not in (case.records.fields if "record" in row else ("value",)):
+    if cited.field not in (case.records.fields if RECORD in row else ("value",)):
         raise Misuse("Cite a line by one of its fields, and a term by `value`.")
     return Citation(record, cited.field)
 

@@ -1,5 +1,6 @@
 """The fixed parts of a request: a prompt from its file, and a schema that the API can enforce."""
 
+import threading
 from functools import cache
 from importlib.resources import files
 
@@ -9,6 +10,8 @@ from pydantic import BaseModel, ValidationError
 from .record import Json
 
 CACHED: Json = {"cache_control": {"type": "ephemeral"}}
+#: A schema's descriptions are parsed from source, which Python 3.11 cannot do in two threads at once.
+_PARSING = threading.Lock()
 
 
 @cache
@@ -17,9 +20,11 @@ def system_prompt(package: str, name: str, **slots: str) -> list[Json]:
     return [text_block((files(package) / f"{name}.md").read_text(encoding="utf-8").format(**slots)) | CACHED]
 
 
+@cache
 def schema(shape: type[BaseModel]) -> Json:
     """The API enforces types and names only. Bounds become descriptions, and hold when the reply is validated."""
-    return transform_schema(shape)
+    with _PARSING:
+        return transform_schema(shape)
 
 
 def text_block(text: str) -> Json:

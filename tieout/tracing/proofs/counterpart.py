@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ..books import LABELS, Books, Standards, Wording, Words, shown
-from ..cases import LEFT, RIGHT, Case, Line
+from ..cases import LEFT, RECORD, RIGHT, SOURCE, Case, Line
 from ..claims import Citation, Rejected
 from ..day import PLACEHOLDERS
 
@@ -47,8 +47,8 @@ def other_spelling(books: Books, cites: tuple[Citation, ...]) -> Words:
 
 def _join(books: Books, cites: tuple[Citation, ...], respelt: bool) -> Words:
     case, standards = books.case, books.standards
-    cited = {citation.record for citation in cites} - {line["record"] for line in _all(case)}
-    other = next((near for near in case.neighbours if cited and cited <= {line["record"] for line in _all(near)}), None)
+    cited = {citation.record for citation in cites} - {line[RECORD] for line in _all(case)}
+    other = next((near for near in case.neighbours if cited and cited <= {line[RECORD] for line in _all(near)}), None)
     if other is None:
         raise Rejected("The cited line is not an open line of the same item and size.")
     link = _link(case, other, standards)
@@ -103,7 +103,7 @@ def _together(case: Case, other: Case) -> tuple[list[Line], list[Line]]:
 
 def _wording(books: Books, other: Case, respelt: bool, fields: list[str]) -> Wording:
     names = books.standards.names
-    pair = sorted((_all(books.case)[0], _all(other)[0]), key=lambda line: (line["side"], line["record"]))
+    pair = sorted((_all(books.case)[0], _all(other)[0]), key=lambda line: (line["side"], line[RECORD]))
     first, second = (" ".join(line[field] or "none" for field in fields) for line in pair)
     steps = [
         f"{LABELS[measure]} {shown(measure, left)} in {names[LEFT]} against {shown(measure, right)} in {names[RIGHT]}"
@@ -112,7 +112,7 @@ def _wording(books: Books, other: Case, respelt: bool, fields: list[str]) -> Wor
     read = [(line, field) for line in pair for field in fields]
     if respelt:
         what = " and ".join(fields)
-        clause = f"the {what} is written {first} at {pair[0]['source']} but {second} at {pair[1]['source']}"
+        clause = f"the {what} is written {first} at {pair[0][SOURCE]} but {second} at {pair[1][SOURCE]}"
         return Wording(clause, steps, read, None, f"the {what} is written with other punctuation or zeros")
     clause = f"{names[LEFT]} has it in account {first} and {names[RIGHT]} in account {second}"
     return Wording(clause, steps, read, None, f"{names[LEFT]} uses account {first} where {names[RIGHT]} uses {second}")

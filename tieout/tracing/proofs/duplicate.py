@@ -1,8 +1,8 @@
 """Duplicate: a line repeats another on its own side, reference and all."""
 
-from ...fields import MEASURES
+from ...fields import DATES, MEASURES
 from ..books import ZERO, Books, Wording, Words, shown
-from ..cases import LEFT, RIGHT, Line
+from ..cases import LEFT, RECORD, RIGHT, SOURCE, Line
 from ..claims import Citation, Rejected
 from .counterpart import is_a_name
 
@@ -13,7 +13,7 @@ def posted_twice(books: Books, cites: tuple[Citation, ...]) -> Words:
         raise Rejected("These lines have no reference, so a second posting cannot be told from a second item.")
     if books.case.is_mirror_unnamed:
         raise Rejected("The same amount is open on the other side with no reference, so there may be two items.")
-    records = {line["record"]: line for line in (*books.case.twins, *books.lines[LEFT], *books.lines[RIGHT])}
+    records = {line[RECORD]: line for line in (*books.case.twins, *books.lines[LEFT], *books.lines[RIGHT])}
     repeats: dict[str, tuple[Line, Line]] = {}
     for citation in cites:
         original = records.get(citation.record)
@@ -26,28 +26,20 @@ def posted_twice(books: Books, cites: tuple[Citation, ...]) -> Words:
             raise Rejected("No line of this break agrees with the cited one in everything.")
         if any(_reverses(line, original, reference) for line in records.values()):
             raise Rejected("The cited line was reversed, so posting it again is no duplicate.")
-        if any(_recurs(books, copy, original) for copy in copies):
-            raise Rejected("Such a line was matched on several dates, so it recurs, as an accrual does.")
-        repeats |= {copy["record"]: (copy, original) for copy in copies}
+        if sum(_repeats(books, copies[0], twin) for twin in books.case.twins) > 1:
+            raise Rejected("Such a line was matched on several days, so it recurs, as an accrual does.")
+        repeats |= {copy[RECORD]: (copy, original) for copy in copies}
     sides = {copy["side"] for copy, _ in repeats.values()}
     if len(sides) > 1:
         raise Rejected("Duplicates on both sides at once prove nothing.")
-    books.hold(*([line for line in lines if line["record"] not in repeats] for lines in books.lines))
+    books.hold(*([line for line in lines if line[RECORD] not in repeats] for lines in books.lines))
     return lambda: _wording(books, sides.pop(), list(repeats.values()), reference)
 
 
 def _repeats(books: Books, line: Line, original: Line) -> bool:
-    same = (*books.standards.day.identifiers, *MEASURES, "fee", "trade_date", "settle_date")
-    if line is original or any(line.get(field) != original.get(field) for field in same):
-        return False
-    # Rent has the same reference and amount every month. Only a trade date shows a later posting to be the same item.
-    return line.get("posting_date") == original.get("posting_date") or line.get("trade_date") is not None
-
-
-def _recurs(books: Books, copy: Line, original: Line) -> bool:
-    if copy.get("posting_date") == original.get("posting_date"):
-        return False
-    return len({twin["posting_date"] for twin in books.case.twins if _repeats(books, copy, twin)}) > 1
+    """Rent has one reference and amount every month, and an accrual one trade date too, so all dates must agree."""
+    same = (*books.standards.day.identifiers, *MEASURES, "fee", *DATES)
+    return line is not original and all(line.get(field) == original.get(field) for field in same)
 
 
 def _reverses(line: Line, original: Line, reference: str) -> bool:
@@ -61,10 +53,10 @@ def _wording(books: Books, side: int, repeats: list[tuple[Line, Line]], referenc
     measure = "amount" if "amount" in books.totals else next(iter(books.totals))
     times = "twice" if len(repeats) == 1 else "more than once"
     steps = [
-        f"{copy['source']} repeats {original['source']}: {shown(measure, copy[measure] or ZERO)} is taken out"
+        f"{copy[SOURCE]} repeats {original[SOURCE]}: {shown(measure, copy[measure] or ZERO)} is taken out"
         for copy, original in repeats
     ]
     read = [(line, reference) for pair in repeats for line in pair]
-    files = {copy["source"].rpartition(", row ")[0] for copy, _ in repeats}
+    files = {copy[SOURCE].rpartition(", row ")[0] for copy, _ in repeats}
     common = f"{name} repeats lines in {files.pop()}" if len(files) == 1 else None
-    return Wording(f"{name} posted {first[reference]} {times}, first at {first['source']}", steps, read, side, common)
+    return Wording(f"{name} posted {first[reference]} {times}, first at {first[SOURCE]}", steps, read, side, common)

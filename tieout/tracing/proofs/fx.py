@@ -1,12 +1,13 @@
 """FX: each side converted the amount correctly, but at its own rate."""
 
 import datetime as dt
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
 from ...fields import DATES
-from ..books import ZERO, Books, Wording, Words, count, figure, shown, total
-from ..cases import LEFT, RIGHT, Line, usable
+from ..books import ZERO, Books, Standards, Wording, Words, count, figure, shown, total
+from ..cases import LEFT, RECORD, RIGHT, Case, Line, usable
 from ..claims import Citation, Rejected, line_record
 from ..terms import Term
 
@@ -75,7 +76,8 @@ def _used(books: Books, side: int, citation: Citation, unit: Decimal) -> Used:
         if len(lines) == 1:
             return Used(_verified(lines[0], lines[0]["fx_rate"], unit, True), lines, None)
     else:
-        term = usable(next((t for t in _rates(books, lines[0]) if t.id == citation.record), None), citation, ("rate",))
+        rates_of_line = rates_for(books.standards, books.case, lines[0])
+        term = usable(next((each for each in rates_of_line if each.id == citation.record), None), citation, ("rate",))
         if any(line.get("fx_rate") is not None for line in lines):
             raise Rejected("That side states its own rate, so a reference rate cannot stand in for it.")
     rates = [_verified(line, term.value / term.per if term else line.get("fx_rate"), unit, not term) for line in lines]
@@ -104,28 +106,25 @@ def _verified(line: Line, rate: Decimal | None, unit: Decimal, may_invert: bool)
     )
 
 
-def _days(books: Books, line: Line) -> list[dt.date]:
-    return [line[field] for field in DATES if line.get(field)] or [books.standards.day.date]
+def _days(standards: Standards, line: Line) -> list[dt.date]:
+    return [line[field] for field in DATES if line.get(field)] or [standards.day.date]
 
 
-def _rates(books: Books, line: Line) -> list[Term]:
+def rates_for(standards: Standards, case: Case, line: Line) -> Iterator[Term]:
     """The reference rates that a line could have been converted at, newest first."""
-    known = books.standards.rates.get(books.case.currency)
-    if not known:
-        return []
-    days = _days(books, line)
+    days = _days(standards, line)
     first, last = min(days), max(days)
-    return [
+    return (
         term
-        for term in known
-        if term.day and first - term.day <= OLDEST_RATE and term.day <= last
+        for term in standards.rates.get(case.currency, ())
+        if term.day and term.day <= last and first - term.day <= OLDEST_RATE
         # A notice may give the rate of one deal, which says nothing about any other.
-        if term.reference in (None, line.get("reference")) and (term.line is None or _is_in(books, term.line))
-    ]
+        if term.reference in (None, line.get("reference")) and (term.line is None or _is_in(case, term.line))
+    )
 
 
-def _is_in(books: Books, number: int) -> bool:
-    return any(line["record"] == line_record(number) for lines in books.case.lines for line in lines)
+def _is_in(case: Case, number: int) -> bool:
+    return any(line[RECORD] == line_record(number) for lines in case.lines for line in lines)
 
 
 def _wording(books: Books, left: Used, right: Used, amount: Decimal, effect: Decimal) -> Wording:
@@ -154,8 +153,8 @@ def _against_reference(books: Books, used: tuple[Used, Used]) -> tuple[int | Non
     """Which side is off the day's reference rate. Where two authorities disagree, both are shown and neither rules."""
     if not books.standards.rates:
         return None, "", []
-    rates = [term for term in _rates(books, used[LEFT].lines[0]) if term.checked]
-    day = _days(books, used[LEFT].lines[0])[0]
+    rates = [term for term in rates_for(books.standards, books.case, used[LEFT].lines[0]) if term.checked]
+    day = _days(books.standards, used[LEFT].lines[0])[0]
     latest = next((term.day for term in rates if term.day and term.day <= day), None)
     authorities = [term for term in rates if term.day == latest]
     if not authorities:

@@ -14,6 +14,8 @@ def never_came(books: Books, cites: tuple[Citation, ...]) -> Words:
         raise Rejected(f"The other side has until {case.due} to show it, and until then it may only be late.")
     if case.doubt:
         raise Rejected(f"It may not be missing: {case.doubt}.")
+    if any(term.kind == "settlement" and term.day and term.day >= day.date for term in case.terms):
+        raise Rejected("It may not be missing: a notice says that it settles later.")
     size = books.totals[measure][side]
     books.hold([], [])
 

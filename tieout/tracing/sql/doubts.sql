@@ -1,53 +1,59 @@
--- doubts: one row for each overdue, one-sided break for which the other side has something that could be its partner.
-insert into doubts
-with overdue as materialized (
-    select number, line, side, {bare_name} as name, {second_name} as reference, {walls} as walls,
-        coalesce(amount, quantity) as value
-    from case_lines
-    where number in (select number from cases where {transactions} and lacking is not null and due < {today})
-),
+-- Gives each overdue break a `doubt` if the other side has something that could be its partner.
+-- Each line gives clues, and two lines on opposite sides that give the same clue may be one item.
+update cases set doubt = doubts.doubt
+from (
+    with lines as materialized (
+        select number, side, is_overdue, is_alone, name, 'name ' || nullif(name, '') as by_name,
+            'reference ' || nullif({second_name}, '') as by_reference, 'size ' || abs(value) as by_size,
+            'gap ' || value as by_gap, 'scope ' || walls || ' ' || sign(value) as by_scope
+        from open_lines
+    ),
 
-open_lines as materialized (
-    select side, bucket in ('left_only', 'right_only') as is_alone, {bare_name} as name, {second_name} as reference,
-        {walls} as walls, coalesce(amount, quantity) as value
-    from case_lines
-    where bucket <> 'timing_break' and exists (from overdue)
-),
+    breaks as (
+        select number, lacking, is_overdue, coalesce(difference, quantity_difference) as gap,
+            if(base_difference <> 0, concat('base ', abs(base_difference), ' ', entity), null) as by_base
+        from cases
+    ),
 
--- With no name to go by, any open line in the same scope may be the partner, less a charge, or a part of it.
-unnamed as (
-    select side, walls, sign(value) as direction, bool_or(name is null or not {is_keyed}) as is_unnamed
-    from open_lines where is_alone group by all
-),
+    -- With no name to go by, any open line in the same scope may be the partner, less a charge, or a part of it.
+    sought as (
+        select number, side,
+            unnest([by_name, by_reference, by_size, by_gap, by_scope || if(name = '', '', ' unnamed')]) as clue,
+            unnest([
+                'an open line on the other side has its reference', 'an open line on the other side has its reference',
+                'an open line on the other side has its size', 'another break differs by its size',
+                'an open line on the other side has no reference to tell it apart'
+            ]) as doubt
+        from lines
+        where is_overdue
+        union all
+        select number, if(lacking = 'left', 'right', 'left'), by_base,
+            'an open line on the other side is worth as much in the base currency'
+        from breaks
+        where is_overdue
+    ),
 
-found as (
-    select number, 'an open line on the other side has its reference' as doubt
-    from overdue semi join open_lines on open_lines.side <> overdue.side and open_lines.name = overdue.name
-    union all
-    select number, 'an open line on the other side has its reference'
-    from overdue semi join open_lines on open_lines.side <> overdue.side and open_lines.reference = overdue.reference
-    union all
-    select number, 'an open line on the other side has its size'
-    from overdue
-    semi join open_lines as others on others.side <> overdue.side and abs(others.value) = abs(overdue.value)
-    union all
-    select number, 'another break differs by its size'
-    from overdue
-    where if(side = 'left', -value, value)
-        in (select coalesce(difference, quantity_difference) from cases where is_two_sided)
-    union all
-    select number, 'an open line on the other side has no reference to tell it apart'
-    from overdue
-    join unnamed on unnamed.side <> overdue.side and unnamed.walls = overdue.walls and direction = sign(overdue.value)
-    where is_unnamed or overdue.name is null
-    union all
-    select number, 'matching found a possible partner'
-    from overdue where line in (select line from suggestions union all select candidate from suggestions)
-    union all
-    select number, 'the other side sent no file today'
-    from overdue where if(side = 'left', 'right', 'left') not in (select side from files where role = 'sources')
-    union all
-    select number, doubt from overdue join cases using (number) join sightings using (break_id)
-)
+    shown as (
+        select side, unnest([by_name, by_reference, by_size, if(is_alone, by_scope, null),
+            if(is_alone and (name = '' or not {is_keyed}), by_scope || ' unnamed', null)]) as clue
+        from lines
+        union all
+        select unnest(['left', 'right']), unnest([
+            case when lacking is null then 'gap ' || gap when lacking = 'right' then by_base end,
+            case when lacking is null then 'gap ' || -gap when lacking = 'left' then by_base end
+        ])
+        from breaks
+    ),
 
-select number, min(doubt) as doubt from found group by number
+    found as (
+        select number, doubt from sought semi join shown on shown.clue = sought.clue and shown.side <> sought.side
+        union all
+        select number, least(sightings.doubt, if(is_suggested, 'matching found a possible partner', null),
+            if(list_contains({silent_sides}, lacking), 'the other side sent no file today', null))
+        from cases left join sightings using (break_id)
+        where is_overdue
+    )
+
+    select number, min(doubt) as doubt from found group by number
+) as doubts
+where doubts.number = cases.number

@@ -1,55 +1,32 @@
--- draft_entries: one row for each line of an entry.
--- An entry brings the ledger to the other side's figure, and adds up to zero.
-create or replace view draft_entries as
+-- One row for each line of a draft entry. An entry brings the ledger to the other side's figure, and adds up to zero.
 with adjusted as (
-    select cases.break_id, entity, account, currency, key, difference, base_difference, proofs.proved_cause, parts,
-        counterpart_account, sentence
+    -- The break's own line, and then one for each cause.
+    select *, list_prepend(struct_pack(cause := null, amount := -difference, base_amount := -base_difference),
+        if(len(parts) > 0, parts, [struct_pack(cause := proved_cause, amount := 0, base_amount := 0)])) as halves
     from resolved
-    join cases using (number)
-    join proofs using (number)
     where action = 'adjust' and (difference <> 0 or base_difference <> 0)
         -- Of two breaks that are one item, the ledger's moves to the other's account. A respelling moves no money.
-        and (counterpart is null or (proofs.proved_cause = 'mapping' and lacking <> {ledger}))
+        and (counterpart is null or (proved_cause = 'mapping' and lacking <> {ledger}))
 ),
 
-parted as (
-    select break_id, part.cause, sum(part.amount) as amount, sum(part.base_amount) as base_amount
-    from (select break_id, unnest(parts) as part from adjusted)
-    group by all
-),
+unfolded as (select *, unnest(halves) as half, generate_subscripts(halves, 1) as place from adjusted),
 
 -- The last cause takes what rounding left, so that the entry clears the break exactly.
-shares as (
-    select break_id, cause,
-        amount + if(is_last, difference - sum(amount) over entry, 0) as amount,
-        if(base_difference is null, null,
-            base_amount + if(is_last, base_difference - sum(base_amount) over entry, 0)) as base_amount
-    from (select *, cause = max(cause) over (partition by break_id) as is_last from parted)
-    join adjusted using (break_id)
-    window entry as (partition by break_id)
-    union all
-    select break_id, proved_cause, difference, base_difference from adjusted where coalesce(len(parts), 0) = 0
-),
-
-halves as (
-    select break_id, 1 as place, null as cause, account, if({ledger} = 'left', -difference, difference) as amount,
-        if({ledger} = 'left', -base_difference, base_difference) as base_amount
-    from adjusted
-    union all
-    select break_id, 2, cause, coalesce(counterpart_account, {account}),
-        if({ledger} = 'left', shares.amount, -shares.amount),
-        if({ledger} = 'left', shares.base_amount, -shares.base_amount)
-    from shares
-    join adjusted using (break_id)
-    where shares.amount <> 0 or shares.base_amount <> 0
+balanced as (
+    select *, half.cause as cause, if({ledger} = 'left', 1, -1) as direction,
+        if(difference is null, null, direction * (half.amount
+            - if(place = len(halves), list_sum([each.amount for each in halves]), 0))) as amount,
+        if(base_difference is null, null, direction * (half.base_amount
+            - if(place = len(halves), list_sum([each.base_amount for each in halves]), 0))) as base_amount
+    from unfolded
 )
 
-select break_id, row_number() over (partition by break_id order by place, cause) as entry_line, entity,
-    halves.account, currency,
+select break_id, row_number() over (partition by break_id order by place) as entry_line, entity,
+    if(place = 1, account, coalesce(counterpart_account, {account})) as account, currency,
     if(amount > 0, amount, null)::decimal(38, 18) as debit, if(amount < 0, -amount, null)::decimal(38, 18) as credit,
     if(base_amount > 0, base_amount, null)::decimal(38, 18) as base_debit,
     if(base_amount < 0, -base_amount, null)::decimal(38, 18) as base_credit,
-    coalesce(cause, proved_cause) as cause, key, 'Draft, not posted. ' || sentence as memo
-from halves
-join adjusted using (break_id)
+    coalesce(cause, proved_cause) as cause, key, 'Draft, not posted. ' || explanation as memo
+from balanced
+where amount <> 0 or base_amount <> 0
 order by break_id, entry_line

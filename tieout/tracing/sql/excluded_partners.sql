@@ -1,8 +1,13 @@
--- Adds to `sightings` one row for each break in `waiting` whose partner may be an excluded row.
+-- Adds to `sightings` one row for each carried, one-sided break whose partner may be an excluded row.
 insert into sightings
-with rows as (
+with waiting as materialized (
+    select break_id, side, barely(reference) as reference, abs(value) as extent
+    from open_lines where is_alone and carried
+),
+
+rows as (
     select side, date, text, regexp_split_to_array(text, '[,;\t|"]') as cells
-    from {set_aside}
+    from ({set_aside})
     where kind = 'excluded' and side in (select if(side = 'left', 'right', 'left') from waiting)
 ),
 

@@ -18,7 +18,7 @@ anchors as (
 
 fitting as (
     select distinct cases.number, cases.break_id, terms.id, terms.kind,
-        abs(abs(cases.difference::double) - abs(terms.value)) < 0.005 as is_whole
+        abs(abs(cases.difference) - abs(terms.value)) < 0.005 as is_whole
     from anchors as lines
     join anchored as terms using (anchor)
     join cases using (number)
