@@ -109,7 +109,12 @@ def _formulas_in(path: Path) -> Formulas:
 
     with closing(openpyxl.load_workbook(path, read_only=True)) as book:
         return {
-            name: [(c.row - 1, c.column - 1) for cells in book[name].iter_rows() for c in cells if c.data_type == "f"]
+            name: [
+                (row, place)
+                for row, cells in enumerate(book[name].iter_rows(min_row=1, min_col=1))
+                for place, cell in enumerate(cells)
+                if cell.data_type == "f"
+            ]
             for name in WITH_TOTALS
             if name in book
         }

@@ -6,9 +6,10 @@ from tieout.days.history import History
 from tieout.days.partners import partners_of
 from tieout.days.revision import Attachment, Revision
 from tieout.project import Project
+from tieout.review.words import long_date
 
 from .cover import cover_sheet
-from .day import long_date, opened
+from .day import opened
 from .inputs import inputs_sheet, rules_sheet, set_aside_sheet
 from .issuing import issued, new_book
 from .movements import cleared_sheet, offsets_sheet, vanished_sheet

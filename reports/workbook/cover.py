@@ -1,7 +1,6 @@
 """The cover: the one page that a controller reads before signing."""
 
 from collections.abc import Iterator, Sequence
-from decimal import ROUND_DOWN, Decimal
 
 from tieout.days.cautions import cautions_of
 from tieout.days.revision import Revision
@@ -9,6 +8,7 @@ from tieout.fields import SIDES
 from tieout.matching.summary import Summary
 from tieout.project import Project
 from tieout.review.standing import standing_of
+from tieout.review.words import done_by_hand, percent
 from tieout.rulebook.rules import Rules
 from tieout.rulebook.words import counted
 from tieout.store import journal
@@ -66,17 +66,14 @@ def contents(sheet: Sheet, book: Book) -> None:
     sheet.put(*(Fact(s.name, s.purpose, "quiet", s.name) for s in book.sheets if s.blocks and s is not sheet))
 
 
-def percent(summary: Summary) -> Decimal:
-    """Rounded down, so that a day with a break never shows 100%."""
-    return (summary.match_rate * 100).quantize(Decimal("0.01"), ROUND_DOWN)
-
-
 def _result(day: Day) -> Iterator[Fact]:
     summary = day.summary
     lines = " and ".join(f"{summary.lines[side]:,} from {day.rules.side(side).name}" for side in SIDES)
     yield Fact("Lines", lines + (f", of which {summary.carried:,} were carried in" if summary.carried else ""))
     offsets = f", leaving out {counted(summary.offsets, 'line')} that cancel on one side" if summary.offsets else ""
-    yield Fact("Matched", f"{percent(summary)}% of the lines{offsets}")
+    yield Fact("Matched", f"{percent(summary.match_rate)}% of the lines{offsets}")
+    if by_hand := done_by_hand(day.revision):
+        yield Fact("By hand", f"{by_hand}: see the sheet Decisions")
     if (balances := day.revision.outcome.balances).proofs:
         left_over = len(balances.unexplained)
         said = f"A difference is unexplained in {left_over:,} of" if left_over else "Nothing is unexplained in"
@@ -104,7 +101,7 @@ def _main_findings(day: Day) -> Iterator[Fact]:
 def totals(sheet: Sheet, day: Day, ties: Table, when: str = "") -> None:
     if ties.rows:
         measure = ties.rows[0][MEASURE.name]
-        sheet.heading(f"{measure} totals{when}")
+        sheet.heading(f"{measure} control totals{when}")
         main = [index for index, row in enumerate(ties.rows) if row[MEASURE.name] == measure]
         repeat(sheet, ties, [*side_totals(day), STATUS._replace(title="Against the breaks")], main)
 

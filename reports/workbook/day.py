@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from datetime import date
 
 from tieout.database import Database, literal, size_for, sql
 from tieout.days.history import History
@@ -61,10 +60,6 @@ def opened(project: Project, revision: Revision) -> Iterator[Day]:
         define(database, "side_name", ((side, rules.side(side).name) for side in SIDES))
         define(database, "bucket_name", ((bucket, day.bucket_name(bucket)) for bucket in BUCKETS))
         yield day
-
-
-def long_date(day: date) -> str:
-    return f"{day:%A} {day.day} {day:%B %Y}"
 
 
 def _views_with_rows(revision: Revision, rules: Rules, trace: Attachment | None) -> set[str]:

@@ -1,6 +1,6 @@
 """The period workbook: a range of days, how the open breaks moved over it, and the books as its last day left them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
@@ -11,17 +11,19 @@ from tieout.days.revision import Revision
 from tieout.errors import HumanError
 from tieout.model import fingerprint
 from tieout.project import Project
+from tieout.review.standing import Standing, standings
+from tieout.review.words import long_date, percent
 from tieout.rulebook.calendar import every_day
 from tieout.rulebook.versions import version_files
 from tieout.rulebook.words import counted, listed
 from tieout.store import journal
 
 from ..sheets.book import Book
-from ..sheets.sheet import Banner, Fact, Sheet
+from ..sheets.sheet import Banner, Fact, Sheet, Tone
 from ..sheets.table import Column, Row
 from .breaks import COUNT
-from .cover import cautions, contents, journal_head, percent, repeat, totals
-from .day import Day, long_date, opened
+from .cover import cautions, contents, journal_head, repeat, totals
+from .day import Day, opened
 from .inputs import rules_sheet
 from .issuing import issued, new_book
 from .movements import cleared_sheet, daily_movements_sheet
@@ -41,6 +43,7 @@ class Period:
     """Each published day's current revision, oldest first."""
     missing: Sequence[date]
     """Business days that were due and are not published."""
+    standings: Mapping[date, Standing]
 
     @property
     def digest(self) -> str:
@@ -67,7 +70,7 @@ def find_period(project: Project, recon: str, first: date, last: date) -> Period
             calendar = calendar_of(project.store.objects, published[day])
         elif calendar.is_business_day(day):
             missing.append(day)
-    return Period(first, last, revisions, missing)
+    return Period(first, last, revisions, missing, standings(project.store.records, recon, first, last))
 
 
 def issue_period(project: Project, period: Period) -> str:
@@ -99,12 +102,14 @@ def _days_sheets(book: Book, project: Project, period: Period) -> int:
     columns = [
         *(DATE, Column("status", "Status", "status"), Column("lines", "Lines", "count")),
         *(Column("matched", "Matched", "share"), COUNT, Column("material", "Material", "count")),
+        *(Column("prepared_by", "Prepared by"), Column("approved_by", "Approved by")),
         *(Column("revision", "Revision", "count"), Column("reason", "Revised because")),
         *(Column("rule_version", "Rule version", "date"), Column("digest", "Digest", "code")),
     ]
-    days = [*map(_day, period.revisions), *({"date": day, "status": "Not published"} for day in period.missing)]
+    days = [_day(revision, period.standings[revision.date]) for revision in period.revisions]
+    days += [dict.fromkeys(days[0]) | {"date": day, "status": "Not published"} for day in period.missing]
     sheet = book.sheet("Days", "Each business day of the period, as it now stands.")
-    sheet.list_ = sheet.table(columns, [dict.fromkeys(c.name for c in columns) | row for row in _by_date(days)])
+    sheet.list_ = sheet.table(columns, sorted(days, key=lambda row: row["date"]))
 
     notes = [
         {"date": revision.date, "label": fact.label, "text": fact.text}
@@ -117,19 +122,17 @@ def _days_sheets(book: Book, project: Project, period: Period) -> int:
     return len(notes)
 
 
-def _by_date(rows: list[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: row["date"])
-
-
-def _day(revision: Revision) -> Row:
+def _day(revision: Revision, standing: Standing) -> Row:
     summary = revision.outcome.summary
     return {
         "date": revision.date,
         "status": "Has breaks" if summary.breaks else "Reconciled",
         "lines": sum(summary.lines.values()),
-        "matched": percent(summary) / 100,
+        "matched": percent(summary.match_rate) / 100,
         "count": summary.breaks,
         "material": summary.material,
+        "prepared_by": standing.submission and str(standing.submission.by),
+        "approved_by": standing.approval and str(standing.approval.by),
         "revision": revision.number,
         "reason": revision.reason,
         "rule_version": revision.pins.terms.rule_version,
@@ -149,6 +152,9 @@ def _cover_sheet(sheet: Sheet, book: Book, period: Period, day: Day, position: P
         sheet.put(Banner(left_open, "warning" if still_open or notes else "good"))
     clean = sum(not revision.outcome.summary.breaks for revision in period.revisions)
     sheet.put(Fact("Days", f"{len(period.revisions):,} published, {clean:,} of them with no breaks"))
+    if signed := sum(standing.state == "signed" for standing in period.standings.values()):
+        tone: Tone = "plain" if signed == len(period.revisions) else "warning"
+        sheet.put(Fact("Signed off", f"{signed:,} of {counted(len(period.revisions), 'day')}", tone))
     if notes:
         sheet.put(Fact("Read before signing", f"The Notes sheet holds {counted(notes, 'note')}.", "warning"))
     if rolled := position.rolled:

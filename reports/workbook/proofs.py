@@ -22,7 +22,7 @@ def _findings_sheet(book: Book, day: Day) -> None:
     columns = [
         *(Column("finding", "Finding", "prose"), STANDING, CURRENCY, COUNT),
         *(difference for measure, difference in DIFFERENCES.items() if measure in day.rules.measures),
-        Column("largest", "Largest breaks"),
+        Column("largest", "Largest breaks", "code"),
     ]
     sheet = book.sheet("Findings", "Breaks that share one cause, and may be put right together.")
     book.listing(sheet, day.database, sql(__package__, "findings"), columns)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from tieout.database import literal, sql
-from tieout.review.day import STATUSES, Decided
-from tieout.review.records import Record
+from tieout.review.day import Decided
 from tieout.review.standing import Standing
+from tieout.review.words import STATUSES
 from tieout.rulebook.words import counted
 from tieout.store.catalog import decisions_view
 from tieout.store.schema import decisions
@@ -55,15 +55,11 @@ def sign_off(sheet: Sheet, standing: Standing | None = None) -> None:
         columns[-1] = columns[-1]._replace(wide=True)
         sheet.table([Column("role", "Role"), *columns], [{"role": "Prepared by"}, {"role": "Approved by"}])
     if standing and standing.state == "returned":
-        sheet.put(Fact("Returned by", _told(standing.records[-1]), "warning"))
+        sheet.put(Fact("Returned by", standing.records[-1].signature, "warning"))
     for voided in standing.voided if standing else ():
-        sheet.put(Fact("Void", f"The approval of revision {voided.revision} by {_told(voided)}", "warning"))
+        sheet.put(Fact("Void", f"The approval of revision {voided.revision} by {voided.signature}", "warning"))
 
 
 def _signed(standing: Standing) -> Iterator[Fact]:
     for label, record in (("Prepared by", standing.submission), ("Approved by", standing.approval)):
-        yield Fact(label, _told(record)) if record else Fact(label, "Not yet approved", "warning")
-
-
-def _told(record: Record) -> str:
-    return f"{record.by}, {record.at[:16].replace('T', ' ')} UTC{f': {record.reason}' if record.reason else ''}"
+        yield Fact(label, record.signature) if record else Fact(label, "Not yet approved", "warning")

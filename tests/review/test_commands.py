@@ -2,7 +2,20 @@
 
 import json
 
-from books import MON
+import spreadsheets
+from books import MON, TUE
+
+
+def test_a_range_that_was_refused_half_way_can_be_submitted_again(reviewed):
+    reviewed.next_day()
+    known = reviewed.pick("BIG", "FAR").break_ids
+    assert f"2 breaks, until {MON}" in reviewed.ok("decide", "accept", MON, *known, "--reason", "Due", "--until", MON)
+    month = ("signoff", "submit", "2026-03-01", "--to", "2026-03-31", "--reason", "All seen")
+    assert f"{TUE} cannot be signed yet" in reviewed.refused(*month)
+    reviewed.ok("decide", "accept", TUE, *known, "--reason", "Still due")
+    assert f"{MON} is already submitted.\nYou submitted {TUE}" in reviewed.ok(*month)
+    assert "UTC: All seen" in reviewed.ok("signoff", "status", TUE)
+    assert "with the id “BIG” is not open" in reviewed.refused("decide", "list", MON, "BIG")
 
 
 def test_a_day_goes_from_its_breaks_to_a_closed_period(reviewed):
@@ -22,9 +35,14 @@ def test_a_day_goes_from_its_breaks_to_a_closed_period(reviewed):
     run("maker", "signoff", "submit", MON)
     run("checker", "signoff", "approve", MON)
     sheets = reviewed.workbook_text()
+    assert "By hand | 1 write-off" in sheets["Cover"]
     assert "Prepared by | maker (self-declared)" in sheets["Cover"]
     assert "Approved by | checker (self-declared)" in sheets["Cover"]
     assert all(words in sheets["Decisions"] for words in ("Due on Friday", "Bank charge", "Seen the advice"))
+
+    period = spreadsheets.sheets(reviewed.root / reviewed.ok("period", MON, MON).strip())
+    assert spreadsheets.table(period["Days"], "Approved by") == [("checker (self-declared)",)]
+    assert "Signed off | 1 of 1 day" in spreadsheets.text_of(period["Cover"])
 
     run("checker", "close", MON, "--recon", "r")
     assert "closed period" in reviewed.refused("restate", MON, "--reason", "Late file", "--recon", "r")

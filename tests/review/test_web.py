@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from books import MON, TUE
-from reviewing import MONDAY, PREPARER, QUICK, ROLES, SCRIPT, Visitor
+from reviewing import APPROVER, MONDAY, PREPARER, QUICK, ROLES, SCRIPT, Visitor
 from services import free_port
 
 from tieout.errors import HumanError
@@ -193,3 +193,12 @@ def test_the_second_person_is_told_why_a_match_needs_them(reviewed, app):
     by_hand.clear(reviewed.desk, PREPARER, "match", "r", MONDAY, reviewed.pick("=1+1", "PAY1X"), "One payment")
     said = Visitor(app, "approver").text("/decisions/1")
     assert "because it does not balance" in said and "1.50" in said
+
+
+def test_a_write_off_can_still_be_read_once_its_break_has_gone(reviewed, app):
+    by_hand.clear(reviewed.desk, PREPARER, "write_off", "r", MONDAY, reviewed.pick("SHORT"), "Bank charge")
+    by_hand.answer(reviewed.desk, APPROVER, 1, True, "Seen the advice")
+    said = Visitor(app, "approver").text("/decisions/1")
+    assert "approver (self-declared) seconded it" in said and "SHORT Amount break 3.00" in said
+    assert "includes 1 write-off" in Visitor(app, "approver").text(DAY)
+    assert "3.00" not in Visitor(app, "blind").text("/decisions/1")

@@ -52,7 +52,7 @@ def chosen(database: Database, choice: Choice, columns: str = "*") -> list[dict[
     if len(found) > MOST_BREAKS:
         raise HumanError(f"One decision covers at most {MOST_BREAKS:,} breaks.")
     if missing := sorted(set(choice.break_ids) - {row["break_id"] for row in found}):
-        raise NotFound(f"The break {quote(missing[0])} is not open on this day.")
+        raise NotFound(f"A break with the id {quote(missing[0])} is not open on this day.")
     if not found:
         raise NotFound(f"This day has no finding {quote(choice.finding)}.")
     if choice.seen is not None and choice.seen != state_of(database, choice):

@@ -17,14 +17,6 @@ from ..store.schema import decisions, requests
 from .access import Person, restrict
 from .standing import standing_of, standings
 
-STATUSES = {
-    "undecided": "Undecided",
-    "accepted": "Accepted",
-    "lapsed": "Acceptance lapsed",
-    "rejected": "Cause rejected",
-    "escalated": "Escalated",
-    "waiting": "Needs a second person",
-}
 _VIEWS = ("breaks", "break_lines", "lines", "verdicts", "suggestions", "entries", "totals")
 
 

@@ -158,6 +158,14 @@ def load_decision(records: Records, number: int) -> Decision:
     return Decision.model_validate(found[0].body)
 
 
+def answer_to(records: Records, asked: Decision) -> Decision | None:
+    """The decision that seconded or declined this one."""
+    table = schema.decisions.c
+    later = sa.select(table.body).where(table.recon == asked.recon, table.date == asked.date, table.id > asked.id)
+    found = records.rows(later.where(table.body["answers"].as_integer() == asked.id))
+    return Decision.model_validate(found[0].body) if found else None
+
+
 def as_shown(row: Mapping[str, Any]) -> Shown:
     return Shown(**{name: row[name] for name in Shown.model_fields if name in row})
 

@@ -36,6 +36,8 @@ def outcome_of(desk: Desk, record: Decision | SignOff | Closing) -> str:
         removes = f" It would remove {size}." if (size := removed_by(record)) else ""
         return f"{said} the {what} of {breaks} waits for a second person.{removes} Nothing has changed yet."
     what = f"decision {record.answers}" if record.answers else breaks if record.breaks else record.fact or "the lines"
+    if ends := {shown.until for shown in record.breaks if shown.until}:
+        what += f", until {max(ends)}{' at the latest' * (len(ends) > 1)}"
     said = f"{said} you {DONE[record.action]} {what}."
     if record.by_hand or record.undoes:
         if revision := History(desk.project.store, record.recon).current(record.applies_on):

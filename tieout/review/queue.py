@@ -32,7 +32,7 @@ class Filter:
 
     q: str = ""
     status: str = ""
-    """One of `day.STATUSES`, or `open` for all but the accepted."""
+    """One of `words.STATUSES`, or `open` for all but the accepted."""
     bucket: str = ""
     cause: str = ""
     age: str = ""
@@ -77,7 +77,7 @@ def line_search(words: str) -> tuple[str, dict[str, object]]:
 def page_of(database: Database, chosen: Filter, page: int) -> tuple[list[dict[str, Any]], list[dict[str, Any]], int]:
     """One page of breaks, the totals of all that the filter lets through, and the page's number, kept in range."""
     test, parameters = chosen.test
-    columns = "break_id, key, size, material, age_days, currency, difference, quantity_difference"
+    columns = "break_id, key, size, material, age_days, currency, difference, base_difference, quantity_difference"
     database.execute(f"create or replace temp table found as select {columns} from queue where {test}", parameters)
     totals = totals_of(database, "found")
     page = max(1, min(page, -(-sum(total["breaks"] for total in totals) // PAGE)))
@@ -96,7 +96,7 @@ def next_undecided(database: Database, after: str) -> str | None:
 
 def totals_of(database: Database, table: str, parameters: object = None) -> list[dict[str, Any]]:
     """By currency, since amounts in two are never added."""
-    sums = "count(*) as breaks, sum(difference) as net, sum(abs(difference)) as gross"
+    sums = "count(*) as breaks, sum(difference) as net, sum(abs(difference)) as gross, sum(base_difference) as base"
     return rows(
         database, f"select currency, {sums} from {table} group by all order by breaks desc, currency", parameters
     )

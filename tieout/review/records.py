@@ -55,6 +55,11 @@ class Record(Model):
     at: str
     reason: str | None = None
 
+    @property
+    def signature(self) -> str:
+        """Who, when and why."""
+        return f"{self.by}, {self.at[:16].replace('T', ' ')} UTC{f': {self.reason}' if self.reason else ''}"
+
 
 class Shown(Model):
     """A break, as it stood when someone decided it."""
@@ -146,6 +151,11 @@ def checked_name(name: str) -> str:
     if not (name and name.isprintable() and len(name) <= LONGEST_NAME):
         raise HumanError(f"Give a name, of at most {LONGEST_NAME} printable characters.")
     return name
+
+
+def checked_note(note: str | None) -> str | None:
+    """A reason that may be left out."""
+    return checked_reason(note) if (note or "").strip() else None
 
 
 def checked_reason(reason: str | None) -> str:

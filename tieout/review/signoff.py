@@ -23,7 +23,7 @@ from . import requests
 from .access import Person
 from .day import OpenDay
 from .desk import Desk
-from .records import Actor, Closing, SignOff, add, checked_reason, next_id
+from .records import Actor, Closing, SignOff, add, checked_note, checked_reason, next_id
 from .standing import Standing, standing_of, standings
 
 Step = Literal["submit", "approve", "return"]
@@ -35,7 +35,7 @@ def sign(
     """`digest` is the one that the person was shown, or its start. Returning a day needs a reason."""
     opened, actor = desk.open(person, recon, day), Actor.of(person)
     person.acting("submit" if step == "submit" else "approve", recon)
-    reason = checked_reason(reason) if step == "return" or (reason or "").strip() else None
+    reason = checked_reason(reason) if step == "return" else checked_note(reason)
     # The inbox may be slow to read, and the lock below would not hold it still.
     unread = [] if step == "return" else list(unread_obstacles(desk.project, opened, rereading=True))
     with desk.records.writing() as connection:
@@ -103,7 +103,7 @@ def close(project: Project, person: Person, recon: str, last: date, reason: str 
     """Close every day up to and including this one. All of them must be published and signed."""
     records = project.store.records
     person.acting("close", recon)
-    reason = checked_reason(reason) if (reason or "").strip() else None
+    reason = checked_note(reason)
     with records.writing() as connection:
         closed, days = closed_through(records, recon), standings(records, recon, last=last)
         require_finished(History(project.store, recon))

@@ -131,7 +131,7 @@ def _why(row: Row) -> str:
     cause = " and ".join(map(spoken, row["cause"].split("+")))
     if row["proved_cause"]:
         return str(row["explanation"] or f"The cause is proved: {cause}.")
-    return str(row["explanation"] or f"It may be {cause}, which is not proved.").replace(". It may", ": it may", 1)
+    return str(row["explanation"] or f"It may be {cause}, which is not proved.").replace(". It may", ", but it may", 1)
 
 
 def _compare(rules: Rules, row: Row, lines: Sequence[Row], masked: frozenset[str]) -> Iterator[Compared]:

@@ -48,15 +48,20 @@ def listing(
     project: "Project", day: date, breaks: tuple[str, ...], finding: str | None, recon: str | None, form: str
 ) -> None:
     """List a day's breaks, with the status and the finding of each."""
-    from ...review.choice import FINDING_ID, Choice, state_of
-    from ...review.queue import Filter
+    from ...matching.summary import TOP_FIRST
+    from ...review.choice import FINDING_ID, Choice, chosen, state_of
+    from ...review.records import DIFFERENCES
     from ..reviewing import sit_down
 
     (desk, person), choice = sit_down(project), Choice(breaks, finding)
     test, parameters = choice.test if breaks or finding else ("true", {})
-    columns = "break_id, key, bucket, currency, difference, material, proved_cause, status, until, responsible"
-    with desk.open(person, the_recon(project, recon, day), day).seen_by(person) as database:
-        query = f"select {columns}, {FINDING_ID} as finding from queue where {test} order by {Filter().ordering}"
+    opened = desk.open(person, the_recon(project, recon, day), day)
+    differences = "".join(f"{column}, " for name, column in DIFFERENCES.items() if name in opened.rules.measures)
+    columns = f"break_id, key, bucket, currency, {differences}material, proved_cause, status, until, responsible"
+    with opened.seen_by(person) as database:
+        if breaks or finding:
+            chosen(database, choice, "break_id")
+        query = f"select {columns}, {FINDING_ID} as finding from queue where {test} order by {TOP_FIRST}"
         found = database.execute(query, parameters)
         print_rows(form, [column[0] for column in found.description], found.fetchall())
         if breaks or finding:

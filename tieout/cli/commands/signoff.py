@@ -5,11 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..choosing import the_recon
+from ..choosing import recons_published, the_recon
 from ..options import DAY, RECON, TO, last_day, with_project
 
 if TYPE_CHECKING:
     from ...project import Project
+    from ...review.access import Person
+    from ...review.desk import Desk
+    from ...review.standing import Standing
+
+#: The states of a day that a step would find already done.
+DONE = {"submit": ("submitted", "signed"), "approve": ("signed",), "return": ("returned",)}
 
 
 @click.command("signoff")
@@ -29,22 +35,35 @@ def command(
     digest: str | None,
     recon: str | None,
 ) -> None:
-    """Submit a day, or approve or return one that someone else submitted. `status` says where it stands."""
-    from ...review import signoff
+    """Submit a day, or approve or return one that someone else submitted. `status` says where it stands.
+
+    With --to, days that have had the step are passed over, so a range that was refused half way can be given again.
+    """
     from ...review.outcomes import outcome_of
+    from ...review.signoff import sign
     from ...review.standing import standings
     from ..reviewing import sit_down
 
-    (desk, person), name = sit_down(project), the_recon(project, recon, day)
-    for each, standing in standings(desk.records, name, day, last_day(day, last)).items():
-        if step != "status":
-            click.echo(outcome_of(desk, signoff.sign(desk, person, step, name, each, reason, digest)))
-            continue
-        opened = desk.open(person, name, each)
-        click.echo(f"{name} {each}: {standing.state}. Its digest is {opened.revision.outcome.digest}.")
-        for record in standing.records:
-            void = " (void)" * (record.revision != standing.revision)
-            click.echo(f"  {record.at[:16]} UTC, {record.action} of revision {record.revision} by {record.by}{void}")
-        if standing.state != "signed":
-            for said in (*signoff.obstacles(project, opened, person), *signoff.unread_obstacles(project, opened, True)):
-                click.echo(f"  {said}")
+    (desk, person), until = sit_down(project), last_day(day, last)
+    names = recons_published(project, recon, day, until)
+    for name in names if step == "status" or len(names) == 1 else [the_recon(project, recon)]:
+        for each, standing in standings(desk.records, name, day, until).items():
+            if step == "status":
+                _show(desk, person, name, each, standing)
+            elif last and standing.state in DONE[step]:
+                click.echo(f"{each} is already {standing.state}.")
+            else:
+                click.echo(outcome_of(desk, sign(desk, person, step, name, each, reason, digest)))
+
+
+def _show(desk: "Desk", person: "Person", recon: str, day: date, standing: "Standing") -> None:
+    from ...review.signoff import obstacles, unread_obstacles
+
+    opened = desk.open(person, recon, day)
+    click.echo(f"{recon} {day}: {standing.state}. Its digest is {opened.revision.outcome.digest}.")
+    for record in standing.records:
+        void = " (void)" * (record.revision != standing.revision)
+        click.echo(f"  {record.action} of revision {record.revision}{void} by {record.signature}")
+    if standing.state != "signed":
+        for said in (*obstacles(desk.project, opened, person), *unread_obstacles(desk.project, opened, True)):
+            click.echo(f"  {said}")

@@ -15,11 +15,12 @@ from ...days.closed import closed_through
 from ...days.history import History, recons_of
 from ...days.trace import unchecked_facts
 from ...matching.decided import HAND_MATCH, WRITE_OFF
+from ...matching.summary import TOP_FIRST
 from .. import by_hand, outbox, queue, signoff
 from ..choice import Choice, chosen, state_of
 from ..clearing import needs_second
 from ..day import OpenDay
-from ..decisions import load_decision
+from ..decisions import answer_to, load_decision
 from ..desk import NotFound
 from ..overview import overview_of
 from ..records import Actor
@@ -194,6 +195,7 @@ def decision(number: int) -> str:
         and g.actor.may("second", made.recon)
         and needs_second(opened, [each.model_dump() for each in made.breaks]),
         decision=made,
+        answer=answer_to(records, made),
         reason=reason_for(g.person, made.recon, made.by.name, made.reason),
         asked=next((each for each in live_requests(records, subject=number) if each.kind != "approval"), None),
         is_own=made.by.may_be(Actor.of(g.actor)),
@@ -238,7 +240,5 @@ def _concerns_them(asked: Request) -> bool:
 def _listing(database: Database, choice: Choice) -> dict[str, Any]:
     test, parameters = choice.test
     totals = queue.totals_of(database, f"(from breaks where {test})", parameters)
-    query = (
-        f"select {queue.LISTED}, finding from queue where {test} order by {queue.Filter().ordering} limit {MOST_LISTED}"
-    )
+    query = f"select {queue.LISTED}, finding from queue where {test} order by {TOP_FIRST} limit {MOST_LISTED}"
     return {"listed": rows(database, query, parameters), "totals": totals, "count": sum(t["breaks"] for t in totals)}

@@ -1,7 +1,6 @@
 """What templates can call: how names, dates and figures are written."""
 
 from datetime import date
-from decimal import ROUND_DOWN, Decimal
 from typing import Any
 
 from flask import Flask, g, url_for
@@ -10,9 +9,9 @@ from ...matching.summary import bucket_label
 from ...rulebook.words import counted, spoken, titled
 from ...store.views import AGE_BANDS
 from .. import queue, requests
-from ..day import STATUSES
 from ..outcomes import DONE
 from ..story import written
+from ..words import STATUSES, done_by_hand, long_date, percent
 
 #: Each state of a day or a break: its words, and its tone.
 DAY_STATES = {
@@ -36,10 +35,10 @@ def install(app: Flask) -> None:
         count=lambda number: f"{number:,}",
         money=lambda number: written("amount", number),
         written=lambda value, field: written(field, value),
-        percent=lambda rate: f"{(rate * 100).quantize(Decimal('0.01'), ROUND_DOWN)}%",
+        percent=lambda rate: f"{percent(rate)}%",
         cause=lambda cause: " + ".join(map(titled, cause.split("+"))),
         bucket=lambda bucket: bucket_label(bucket, g.day.rules.left.name, g.day.rules.right.name),
-        long=lambda day: f"{day:%A} {day.day} {day:%B %Y}",
+        long=long_date,
         short=_short,
         moment=lambda at: f"{_short(date.fromisoformat(at[:10]))}, {at[11:16]} UTC",
     )
@@ -52,6 +51,7 @@ def install(app: Flask) -> None:
         DONE=DONE,
         ASKED={"match": "asked to match", "write_off": "asked to write off"},
         WANTED=requests.WANTED,
+        done_by_hand=done_by_hand,
         here=_here,
         may=lambda action: g.actor.may(action, g.day.recon),
         notes=_notes,
