@@ -68,7 +68,7 @@ def stage_faults(entries: Sequence[Row], stages: Sequence[Row]) -> Iterator[str]
 
 def require_whole(snapshot: Snapshot, otherwise: str) -> None:
     """For work that trusts the journal to name all that the records need."""
-    for fault in chain(chain_faults(snapshot.journal), record_faults(snapshot.journal, snapshot.records)):
+    if fault := next(chain(chain_faults(snapshot.journal), record_faults(snapshot.journal, snapshot.records)), None):
         raise SystemFault(f"{otherwise}, since the records are damaged. {fault} `tieout verify` lists every fault.")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from ..database import connect, literal, sql
+from ..database import connect, sql
 from ..days.opened import rules_of
 from ..days.revision import Delivery, Outcome, Pins
 from ..fields import SIDES, in_order, plain
@@ -38,8 +38,8 @@ def changed_lines(objects: Objects, before: Result, after: Result, most: int) ->
         return Changes({}, [])
     both_rules = [rules_of(objects, pins.terms) for pins, _ in (before, after)]
     mapped = in_order(set.intersection(*({*rules.left.fields, *rules.right.fields} for rules in both_rules)))
-    with objects.scratch() as folder, connect() as database:
-        database.execute(f"set temp_directory = {literal(folder)}; set memory_limit = '{MEMORY_MIB}MiB'")
+    with connect() as database:
+        database.execute(f"set memory_limit = '{MEMORY_MIB}MiB'")
         for name, (pins, outcome) in (("was", before), ("is_now", after)):
             database.execute(f"attach ':memory:' as {name}; use {name}")
             create_views(database, objects, [Shelf(pins.terms.recon, pins.terms.date, outcome.tables)], ["lines"])

@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import click
@@ -15,21 +16,26 @@ FORMAT = click.option(
     "--format", "form", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True
 )
 WIDEST_CELL = 200
+#: A table is held in memory to line its columns up.
+LONGEST_TABLE = 10_000
 
 
 def print_rows(form: str, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """CSV and JSON are streamed, and hold values exactly as they are stored. In JSON an exact number is text."""
     if form == "table":
-        print_table(names, list(rows))
+        shown = list(islice(rows, LONGEST_TABLE + 1))
+        print_table(names, shown[:LONGEST_TABLE])
+        if len(shown) > LONGEST_TABLE:
+            click.echo(f"There are more than these {LONGEST_TABLE:,} rows. `--format csv` gives them all.")
     elif form == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(names)
         writer.writerows(map(_text, row) for row in rows)
     else:
-        opening = "["
+        opening, encode = "[", json.JSONEncoder(default=_text, ensure_ascii=False).encode
         names = [f"{name}:{n}" if (n := names[:place].count(name)) else name for place, name in enumerate(names)]
         for row in rows:
-            print(opening, json.dumps(dict(zip(names, row, strict=True)), default=_text, ensure_ascii=False), end="")
+            sys.stdout.write(f"{opening} {encode(dict(zip(names, row, strict=True)))}")
             opening = ",\n "
         print("[]" if opening == "[" else "\n]")
 

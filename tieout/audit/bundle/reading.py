@@ -91,8 +91,8 @@ def _unpack(packed: ZipFile, store: Store) -> Bundle:
     lines = _text(packed, CHECKSUMS).decode().splitlines()
     sums = {member: sha256 for sha256, _, member in (line.partition("  ") for line in lines)}
     members = {member.filename for member in packed.infolist() if not member.is_dir()} - {CHECKSUMS}
-    for member in sorted(members ^ {*sums, *manifest.objects.values()}):
-        raise _Unfit(f"{quote(member)} was {'added to' if member in members else 'taken out of'} it")
+    if odd := sorted(members ^ {*sums, *manifest.objects.values()}):
+        raise _Unfit(f"{quote(odd[0])} was {'added to' if odd[0] in members else 'taken out of'} it")
 
     names = {member: name for name, member in manifest.objects.items()}
     for member in sorted(members):
@@ -113,7 +113,7 @@ def _unpack(packed: ZipFile, store: Store) -> Bundle:
         r for name in manifest.recons for r in History(store, name).revisions(manifest.first, manifest.last)
     ]
     current = {(revision.recon, revision.date): revision for revision in found_revisions}
-    for fault in continuity_faults(store.objects, list(current.values())):
+    if fault := next(continuity_faults(store.objects, list(current.values())), None):
         raise _Unfit(fault.removesuffix("."))
     return Bundle(manifest, store, found_revisions)
 
@@ -145,7 +145,7 @@ def _require_agreement(entries: list[Row], records: dict[str, list[Row]]) -> Non
         previous = entry.pop("previous")
         if chained(previous, entry) != entry["hash"] or hashes.get(entry["entry"] - 1, previous) != previous:
             raise _Unfit(f"entry {entry['entry']:d} of its journal was changed")
-    for fault in record_faults(entries, records):
+    if fault := next(record_faults(entries, records), None):
         raise _Unfit(f"its records and its journal disagree. {fault.removesuffix('.')}")
 
 

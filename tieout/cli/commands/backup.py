@@ -44,6 +44,6 @@ def copy_checked(source: "Store", target: "Store") -> bool:
         require_whole(take_snapshot(source.records), "Nothing was copied")
         copied = copy_store(source, target)
     entry, head = journal.head(target.records)
-    click.echo(f"Copied {'the records and ' * copied.has_records}{counted(copied.files, 'file')}.")
+    click.echo(f"Copied {'the records and ' if copied.has_records else ''}{counted(copied.files, 'file')}.")
     click.echo(f"The journal's head is entry {entry:,}: {head}")
     return copied.has_records
