@@ -40,6 +40,10 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
     def has_table(self, table_name: str) -> bool:
         return super().has_table(table_name)
 
+    @cache  # noqa: B019
+    def has_asset_key_col(self, column_name: str) -> bool:
+        return super().has_asset_key_col(column_name)
+
 
 class Runs(SqliteRunStorage):
     @classmethod

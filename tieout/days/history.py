@@ -13,6 +13,7 @@ from ..model import fingerprint
 from ..project import Project
 from ..rulebook.versions import recon_names
 from ..store import Store, journal
+from ..store.catalog import IS_CURRENT
 from ..store.schema import attachments, files, revisions
 from .closed import require_open
 from .revision import Attachment, Revision, likeness
@@ -113,13 +114,7 @@ class History:
             journal.append(connection, entry)
 
     def _current(self) -> sa.Select[Any]:
-        later = revisions.alias()
-        replaced = sa.exists().where(
-            later.c.recon == revisions.c.recon,
-            later.c.date == revisions.c.date,
-            later.c.revision > revisions.c.revision,
-        )
-        return sa.select(revisions.c.body).where(revisions.c.recon == self.recon, ~replaced)
+        return sa.select(revisions.c.body).where(revisions.c.recon == self.recon, IS_CURRENT)
 
     def _load(self, query: sa.Select[Any]) -> list[Revision]:
         found = [Revision.model_validate(row.body) for row in self.store.records.rows(query)]

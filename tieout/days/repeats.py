@@ -1,13 +1,17 @@
 """Refuses a file whose lines were already booked: one sent again, grown from yesterday's, or overlapping it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
+import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from ..database import Database, identifier
 from ..errors import HumanError
 from ..fields import SideName, in_order
+from ..lines import FIRST_LINE
 from ..matching.workspace import columns
 from ..rulebook.rules import Rules
 from ..store.parquet import read_table
@@ -27,10 +31,15 @@ class _Read:
     """One file's lines, in the table of the day that read it."""
 
     day: date
-    table: str
+    path: Path
+    first_line: int
     number: int
     file: InputFile
     count: FileCount
+
+    @property
+    def table(self) -> str:
+        return read_table(self.path)
 
     @property
     def lines(self) -> str:
@@ -43,10 +52,10 @@ def refuse_repeats(
     terms, delivery, sources = pins.terms, pins.side(side), rules.side(side).sources
     if rules.kind == "positions" or delivery.accepted_repeat:
         return
-    table = read_table(history.store.objects.path(normalized.tables[f"{side}_lines"]))
+    table = history.store.objects.path(normalized.tables[f"{side}_lines"])
     today = [
         read
-        for read in _reads(terms.date, table, delivery.files, normalized.counts)
+        for read in _reads(terms.date, side, table, delivery.files, normalized.counts)
         if not sources[read.file.source].cumulative
     ]
     alike = {read.number: likeness(terms.recon, side, read.count) for read in today}
@@ -79,45 +88,44 @@ def refuse_repeats(
 
 def _repeated(database: Database, new: _Read, old: _Read) -> int:
     """How many lines two files share, if that is too many for slips. Lines with no date may truly recur each day."""
-    fields, fewer = _common_fields(database, new.table, old.table), min(new.count.lines, old.count.lines)
+    fields, fewer = _common_fields(new, old), min(new.count.lines, old.count.lines)
     ours, theirs = (f"select {columns(fields)} from {read.lines}" for read in (new, old))
     [(shared,)] = database.sql(f"select count(*) from ({ours} intersect all {theirs})").fetchall()
     overlaps = "posting_date" in fields and shared >= max(LEAST_OVERLAP, fewer // 10)
     return int(shared) if shared == fewer or overlaps else 0
 
 
-def _reads(day: date, table: str, delivered: tuple[InputFile, ...], counts: tuple[FileCount, ...]) -> list[_Read]:
-    counted = enumerate(zip(delivered, counts, strict=True))
-    return [_Read(day, table, n, file, count) for n, (file, count) in counted if file.role == "sources" and count.lines]
+def _reads(
+    day: date, side: SideName, table: Path, delivered: Sequence[InputFile], counts: Sequence[FileCount]
+) -> Iterator[_Read]:
+    first_line = FIRST_LINE[side]
+    for number, (file, count) in enumerate(zip(delivered, counts, strict=True)):
+        if file.role == "sources" and count.lines:
+            yield _Read(day, table, first_line, number, file, count)
+            first_line += count.lines
 
 
 def _reads_of(history: History, revision: Revision, side: SideName) -> list[_Read]:
-    table = read_table(history.store.objects.path(revision.outcome.tables[f"{side}_lines"]))
-    return _reads(revision.date, table, revision.pins.side(side).files, revision.outcome.counts[side])
+    table = history.store.objects.path(revision.outcome.tables[f"{side}_lines"])
+    return list(_reads(revision.date, side, table, revision.pins.side(side).files, revision.outcome.counts[side]))
 
 
-def _common_fields(database: Database, one: str, other: str) -> tuple[str, ...]:
-    ours, theirs = (set(database.sql(f"from {table}").columns) for table in (one, other))
+def _common_fields(one: _Read, other: _Read) -> tuple[str, ...]:
+    ours, theirs = (set(pq.read_schema(read.path).names) for read in (one, other))
     return in_order((ours & theirs) - {"line", "file", "row_number"})
 
 
 def _sharing_a_line(database: Database, today: list[_Read], before: list[_Read]) -> list[tuple[_Read, _Read]]:
-    """Pairs in which one file seems to hold the other's first line, as it must if it holds them all or
-    starts in the middle of it."""
-    common = _common_fields(database, today[0].table, before[0].table) if before else ()
+    """Pairs in which one file seems to hold the other's first line, as it must if the other starts inside it."""
+    common = _common_fields(today[0], before[0]) if before else ()
     telling = [identifier(field) for field in common if field in TELLING] or list(map(identifier, common))
     if not telling:
         return []
-    same = " and ".join(f"first.{field} is not distinct from other.{field}" for field in telling)
-
-    def holders(ours: list[_Read], theirs: list[_Read]) -> list[tuple[int, int]]:
-        firsts = f"from {ours[0].table} where line in (select min(line) from {ours[0].table} group by file)"
-        query = (
-            f"select distinct first.file, other.file from ({firsts}) as first join {theirs[0].table} as other on {same}"
-        )
-        return database.sql(query).fetchall()
-
-    pairs = {*holders(today, before), *((new, old) for old, new in holders(before, today))}
+    same = " and ".join(f"new.{field} is not distinct from old.{field}" for field in telling)
+    joined = f"select new.file, old.file from {today[0].table} as new join {before[0].table} as old on {same}"
+    ours, theirs = (", ".join(str(read.first_line) for read in reads) for reads in (today, before))
+    query = f"{joined} where new.line in ({ours}) union {joined} where old.line in ({theirs})"
+    pairs = set(database.execute(query).fetchall())
     return [(new, old) for new in today for old in before if (new.number, old.number) in pairs]
 
 

@@ -23,6 +23,12 @@ _ACT |= {"self_declared": "boolean", "at": "timestamp", "reason": "text"}
 _DECISION = _ACT | {"decision": "bigint", "applies_on": "date", "break_id": "text", "key": "text", "currency": "text"}
 _DECISION |= {"difference": NUMBER, "until": "date", "assigned_to": "text", "answers": "bigint", "request": "text"}
 
+_later = revisions.alias()
+#: Holds of a revision that no later one has replaced.
+IS_CURRENT = ~sa.exists().where(
+    _later.c.recon == revisions.c.recon, _later.c.date == revisions.c.date, _later.c.revision > revisions.c.revision
+)
+
 
 def trace_id(recon: str, day: date, revision: int) -> str:
     return f"{day:%Y%m%d}-{recon}-{revision:03}"
@@ -37,23 +43,21 @@ def shelves(records: Records, recon: str | None = None, first: date = date.min, 
 
     traces = chosen(attachments, "tables").where(attachments.c.kind == "trace").order_by(attachments.c.id)
     traced = {(row.recon, row.date, row.revision): row.tables for row in records.rows(traces)}
-    published = chosen(revisions, "outcome", "tables").order_by(*revisions.primary_key)
-    current = {(row.recon, row.date): row for row in records.rows(published)}
-    return [Shelf(*day, traced.get((*day, row.revision), {}) | row.tables) for day, row in current.items()]
+    current = records.rows(chosen(revisions, "outcome", "tables").where(IS_CURRENT).order_by(*revisions.primary_key))
+    return [Shelf(recon, day, traced.get((recon, day, number), {}) | tables) for recon, day, number, tables in current]
 
 
 def runs_view(records: Records) -> str:
     editions = attachments.select().where(attachments.c.kind == "workbook").order_by(attachments.c.id)
     workbooks = {(row.recon, row.date, row.revision): row.body["body"]["path"] for row in records.rows(editions)}
-    published = records.rows(revisions.select().order_by(*revisions.primary_key))
-    newest = {(row.recon, row.date): row.revision for row in published}
+    published = records.rows(sa.select(revisions, IS_CURRENT.label("current")).order_by(*revisions.primary_key))
     runs = []
-    for recon, day, number, body in published:
+    for recon, day, number, body, is_current in published:
         summary = body["outcome"]["summary"]
         run = body | body["pins"]["terms"]
         run |= {
             "revision": number,
-            "current": newest[recon, day] == number,
+            "current": is_current,
             "digest": body["outcome"]["digest"],
             "trace_id": trace_id(recon, day, number),
             "lines": sum(summary["lines"].values()),
@@ -79,7 +83,7 @@ def decisions_view(records: Records, *only: sa.ColumnElement[bool]) -> str:
 
 
 def sign_offs_view(records: Records) -> str:
-    days = sa.select(revisions.c.recon, revisions.c.date, revisions.c.revision).order_by(*revisions.primary_key)
+    days = sa.select(revisions.c.recon, revisions.c.date, revisions.c.revision).where(IS_CURRENT)
     newest = {(row.recon, row.date): row.revision for row in records.rows(days)}
     made = records.rows(sign_offs.select().order_by(sign_offs.c.id))
     rows = [_act(row.body) | {"void": row.body["revision"] != newest.get((row.recon, row.date))} for row in made]

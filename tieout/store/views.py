@@ -16,9 +16,10 @@ PLAIN = (
     *("files", "set_aside", "break_lines", "cleared", "suggestions", "vanished"),
     *("totals", "roll_forward", "balances", "balance_proof", "verdicts", "entries"),
 )
-#: Views with a file in `sql/`. Each may read the stored tables, and the views before it.
-DERIVED = ("lines", "breaks", "ageing", "three_way")
-VIEWS = PLAIN + DERIVED
+#: Views with a file in `sql/`, and the other views that each reads.
+DERIVED = {"lines": (), "breaks": (), "ageing": ("breaks",), "three_way": ()}
+VIEWS = (*PLAIN, *DERIVED)
+_DAY = {"recon": "text", "date": "date"}
 
 #: Each band's name, and the calendar age at which it starts.
 AGE_BANDS = {
@@ -81,20 +82,24 @@ def create_views(
     reader: Reader = read_tables,
 ) -> list[Path]:
     """Create the named views, and give the files that they read. `earlier` days count only towards ages."""
-    definitions = {name: f"from stored.{name}" if name in PLAIN else _derived(name) for name in _needed(names)}
     positions = [shelf for shelf in (*earlier, *shelves) if shelf.holds_positions]
-    statements, read = ["create schema stored"], []
-    for table in sorted(set(re.findall(r"\bstored\.(\w+)", " ".join(definitions.values())))):
+    views = {
+        name: _derived(name, bool(positions)) if name in DERIVED else f"from stored.{name}" for name in _needed(names)
+    }
+    read = []
+    for table in sorted(set(re.findall(r"\bstored\.(\w+)", " ".join(views.values())))):
         if table == "position_days":
             days = [{"recon": shelf.recon, "date": shelf.date} for shelf in positions]
-            statements.append(f"create view stored.{table} as {from_records(days, {'recon': 'text', 'date': 'date'})}")
+            views[f"stored.{table}"] = from_records(days, _DAY)
             continue
         shape, parts = _DRAWN_FROM.get(table, (table, (table,)))
         among = positions if table == "position_breaks" else shelves
         paths = [objects.path(shelf.tables[part]) for shelf in among for part in parts if part in shelf.tables]
-        statements.append(f"create view stored.{table} as {_stored(shape, paths, reader)}")
+        views[f"stored.{table}"] = _stored(shape, paths, reader)
         read += paths
-    database.execute(";".join(statements + [f"create view {name} as {text}" for name, text in definitions.items()]))
+    # Deferred, so that a view that is never read costs next to nothing.
+    statements = (f"create view {name} with (defer_binding) as {query}" for name, query in views.items())
+    database.execute(";".join(["create schema stored", *statements]))
     return read
 
 
@@ -104,19 +109,19 @@ def from_records(records: Sequence[Mapping[str, object]], types: Mapping[str, st
     return f"select unnest(row) from (select unnest(from_json({rows}, {shape})) as row)"
 
 
-def _derived(name: str) -> str:
+def _derived(name: str, has_positions: bool) -> str:
     bands = " ".join(f"when age_days >= {age} then {literal(band)}" for band, age in reversed(AGE_BANDS.items()))
-    return sql(__package__, name, age_bands=bands)
+    no_ages = no_rows(_DAY | {"break_id": "text", "first_seen": "date"})
+    return sql(__package__, name, age_bands=bands, ages=sql(__package__, "position_ages") if has_positions else no_ages)
 
 
 def _needed(names: Iterable[str]) -> list[str]:
     wanted = set(names)
     for name in reversed(DERIVED):
-        if name in wanted:
-            wanted |= set(re.findall(r"\b(?:from|join) (\w+)\b(?!\.)", _derived(name)))
+        wanted |= set(DERIVED[name]) if name in wanted else set()
     return [name for name in VIEWS if name in wanted]
 
 
 def _stored(shape: str, paths: Sequence[Path], reader: Reader) -> str:
-    empty = no_rows({"recon": "text", "date": "date"} | SHAPES[shape])
+    empty = no_rows(_DAY | SHAPES[shape])
     return f"{empty} union all by name {reader(paths)}" if paths else empty
