@@ -79,7 +79,7 @@ def test_equal_values_merge_and_only_a_material_clash_is_a_divergence(noticed, c
 
 def test_the_rules_settle_a_clash_of_definitions(noticed):
     rules, glossary, *_ = ask(noticed, "What does materiality mean?")
-    assert "Materiality is 5." in rules.content and (glossary.source, glossary.resolution) == (
+    assert "Materiality is 5." in rules.content["explanation"] and (glossary.source, glossary.resolution) == (
         "the glossary",
         "alternate",
     )

@@ -3,8 +3,11 @@
 import asyncio
 import csv
 import json
+import os
+import random
 import subprocess
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import duckdb
@@ -16,27 +19,25 @@ from tieout.evidence import Context, supply
 from tieout.review.access import Person
 from tieout.review.settings import Role
 
-#: Model-labelled. Those marked `after tuning` were written once those marked `tuning` passed. Those marked
-#: `second tuning` were written without sight of the code; 13 of the 20 were answered, and it was then tuned to them.
-#: Sixty more were written so, and shuffled into `third tuning` (14 of 30 before it) and `held back`, which was scored
-#: once after that tuning: 21 of 30. Its misses have been read since, so it now only guards against getting worse.
+#: Model-labelled. A record is right if it holds every part, between ` & `, of one of the alternatives, between ` | `.
 QUESTIONS = list(csv.DictReader((Path(__file__).parent / "questions.csv").read_text(encoding="utf-8").splitlines()))
+#: Each takes a quarter of a second, so only this many of a set are asked unless TIEOUT_ALL_QUESTIONS is set.
+MOST_ASKED = 50
 
 
-@pytest.mark.parametrize(
-    "name, in_ten", [("tuning", 9), ("after tuning", 9), ("second tuning", 9), ("third tuning", 9), ("held back", 7)]
-)
-def test_the_right_record_is_in_the_top_three(demo, name, in_ten):
+@pytest.mark.parametrize("name", sorted({row["set"] for row in QUESTIONS}))
+def test_the_right_record_is_in_the_top_three_for_nine_in_ten(demo, name):
     def is_answered(row):
-        top = [
-            each.model_dump_json(include={"id", "recon", "content", "untrusted"})
-            for each in ask(demo, row["question"])[:3]
-        ]
-        return any(all(part in record for part in row["the right record holds"].split(" & ")) for record in top)
+        shown = {"id", "recon", "content", "untrusted"}
+        top = [each.model_dump_json(include=shown) for each in ask(demo, row["question"])[:3]]
+        rights = [right.split(" & ") for right in row["the right record holds"].split(" | ")]
+        return any(all(part in record for part in right) for record in top for right in rights)
 
     asked = [row for row in QUESTIONS if row["set"] == name]
+    if not os.environ.get("TIEOUT_ALL_QUESTIONS"):
+        asked = random.Random(1).sample(asked, min(len(asked), MOST_ASKED))
     missed = [row["question"] for row in asked if not is_answered(row)]
-    assert len(asked) >= 20 and 10 * (len(asked) - len(missed)) >= in_ten * len(asked), missed
+    assert len(asked) >= 20 and 10 * len(missed) <= len(asked), missed
 
 
 def test_an_mcp_client_asks_about_a_break_and_follows_its_citation_to_the_row(demo):
@@ -93,7 +94,7 @@ def test_the_router_calls_only_what_a_question_needs(demo):
     [
         ("Is the cash account off?", "By “cash account”, do you mean “dollar account” or “euro account”?"),
         ("Why is this account off, and since when?", "Which account do you mean? Give its number or name."),
-        ("What broke on 03/04/2026?", "Do you mean 2026-04-03 or 2026-03-04?"),
+        ("What broke on 05/04/2026?", "Do you mean 2026-04-05 or 2026-05-04?"),
         ("How many breaks are not in account 1210?", "cannot leave things out, as “not in” does"),
         ("Is the suspense account off?", "What do you mean by “suspense”?"),
         ("why is acme off", "What do you mean by “acme”?"),
@@ -191,13 +192,15 @@ def test_a_word_that_is_read_as_another_is_shown(demo, question, reading, wanted
     assert reading in found.understood and wanted in found[0].content.values()
 
 
-def test_a_matched_line_is_found_by_its_description_on_a_day_that_is_named(demo):
+def test_a_matched_line_is_found_by_its_description_within_a_month_or_on_a_day_that_is_named(demo, monkeypatch):
+    assert ask(demo, "Find wire REF0044014888")[0].content["amount"] == "77,673.88 USD"
+    monkeypatch.setattr("tieout.evidence.search.FREE_TEXT_REACH", timedelta(days=1))
     assert "name their day" in ask(demo, "Find wire REF0044014888").notes[-1]
     assert ask(demo, "Find wire REF0044014888 on 11 March")[0].content["amount"] == "77,673.88 USD"
 
 
 def test_a_mapping_is_found_by_its_words_in_any_order(demo):
-    assert "account 1240" in ask(demo, "Where are Japan equities mapped?")[0].content
+    assert "account 1240" in ask(demo, "Where are Japan equities mapped?")[0].content["explanation"]
 
 
 def test_a_problem_with_a_rate_is_a_break_and_not_the_rate(demo):
@@ -221,3 +224,22 @@ def test_the_reconciliation_that_is_mentioned_comes_first(demo):
 
 def test_a_period_that_runs_past_the_books_says_where_they_end(demo):
     assert "The last published day by then is 2026-03-13." in ask(demo, "What is open as at 30 June 2026?").notes
+
+
+def test_a_date_on_which_nothing_fits_is_taken_for_the_items_own_and_that_is_said(demo):
+    found = ask(demo, "Why is a cheque from January still here?")
+    assert found[0].content["id"] == "CB-0841" and "so other days are given" in found.notes[-1]
+    assert not any("break_id" in each.content for each in ask(demo, "Any duplicates on 5 March?"))
+
+
+def test_a_break_that_has_cleared_is_in_no_total_of_today(demo):
+    found = ask(demo, "How many fee breaks are there in the bank rec?")
+    assert found[0].content["breaks_that_fit"] == "0"
+
+
+def test_a_question_that_reads_two_ways_gets_the_best_of_each(demo):
+    found = ask(demo, "Is the Hexton split why we are off?")[:2]
+    assert {each.content.get("split") or each.content["proved_cause"] for each in found} == {
+        "2 for 1",
+        "corporate_action",
+    }

@@ -34,6 +34,10 @@ NAMED = {"go-live week": Period.model_validate({"from": "2026-03-02", "to": "202
         ("the last 7 days", "from 2026-03-07 to 2026-03-13"),
         ("in go-live week", "from 2026-03-02 to 2026-03-06"),
         *((day, "on 2026-03-03") for day in ("on Tuesday 3 March", "3-Mar-26", "03MAR2026", "2026/03/03", "at 3/3")),
+        ("at February month end", "as at 2026-02-28"),
+        ("on the 10th", "on 2026-03-10"),
+        ("on the 27th", "on 2026-02-27"),
+        ("recently", "from 2026-02-12 to 2026-03-13"),
         ("at 13/3", "on 2026-03-13"),
         ("two weeks ago", "as at 2026-02-27"),
         ("in the last two weeks", "from 2026-02-28 to 2026-03-13"),
@@ -50,7 +54,7 @@ def test_a_period_becomes_exact_dates(words, meant):
 @pytest.mark.parametrize(
     "words",
     [
-        *("recently", "on 03/04/2026", "on 30 February", "on 2026-13-01", "the last few days", "on 3/2", "in H1"),
+        *("the other day", "on 03/04/2026", "on 30 February", "on 2026-13-01", "the last few days", "on 3/2", "in H1"),
         *(
             "March last year",
             "Friday last week",
@@ -64,6 +68,12 @@ def test_a_period_becomes_exact_dates(words, meant):
 def test_an_unclear_period_gets_a_question_back(words):
     with pytest.raises(Unclear, match=r"\?"):
         take_period(words, TODAY, {})
+
+
+def test_a_date_that_reads_two_ways_is_the_one_that_the_books_can_hold():
+    assert str(take_period("on 10/03/2026", TODAY, {}, date(2026, 3, 2))[0]) == "on 2026-03-10"
+    with pytest.raises(Unclear):
+        take_period("on 02/03/2026", TODAY, {}, date(2026, 1, 2))
 
 
 @pytest.mark.parametrize(

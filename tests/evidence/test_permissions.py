@@ -40,6 +40,8 @@ QUESTIONS = [
     *("What are the fee rules?", "What was open on Monday?", "Breaks over 6,000", "Who accepted the breaks?"),
     *("What is the price of ZENITH?", "When did the fee rules change?", "Is the zenith account off?"),
     *("Any breaks with Zenitt?", "any secrets?", "secret rents", "Is there a 7.8k break?", "What changed on Tuesday?"),
+    *("about 7,800 paid out", "break 6 or S6", "was the zenith rent cleared", "the secret payment from Monday"),
+    *("Which breaks grew?", "Any francs?", "What was resolved?", "smallest receipt only in the subledger"),
 ]
 
 

@@ -30,6 +30,11 @@ _WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)})"
 _ON = f"(?:{_WEEKDAY},? (?:the )?)?"
 _COUNTS = "a two three four five six seven eight nine ten".split()  # noqa: SIM905
 _LENGTH = rf"(?P<count>\d{{1,4}}|{'|'.join(_COUNTS)}) (?P<unit>day|week)s?"
+#: Every form has one of these. To compile them all takes a tenth of a question's time.
+_OF_TIME = (
+    r"(?i)\d[-/.]\d|\d(?:st|nd|rd|th)|in 20|\b(?:[qh]\d|fy|[mqy]td|last|past)|day|week|month|quarter|year|night"
+    rf"|morning|recently|lately|tomorrow|{'|'.join(name[:3] for name in MONTHS)}"
+)
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
@@ -48,13 +53,16 @@ class Span(NamedTuple):
 Parts = Mapping[str, str]
 
 
-def take_period(text: str, today: date, named: Mapping[str, Period]) -> tuple[Span | None, str]:
-    """The period that a question names, and the question without it. Two dates give the days between them."""
+def take_period(text: str, today: date, named: Mapping[str, Period], first: date = date.min) -> tuple[Span | None, str]:
+    """The period that a question names, and the question without it. Two dates give the days between them.
+
+    `first` is the first day of the books. Where they hold only one reading of "03/04", that is the one.
+    """
     spans: list[tuple[str, Span]] = []
 
     def taking(read: Callable[[Parts, date], Span | None]) -> Callable[[re.Match[str]], str]:
         def take(found: re.Match[str]) -> str:
-            parts = {name: part.lower() for name, part in found.groupdict().items() if part}
+            parts = {name: part.lower() for name, part in found.groupdict().items() if part} | {"first": str(first)}
             try:
                 span, lead = read(parts, today), parts.get("lead", "")
                 spans.extend([(lead, _led(span, lead, today))] if span else [])
@@ -65,7 +73,7 @@ def take_period(text: str, today: date, named: Mapping[str, Period]) -> tuple[Sp
         return take
 
     own = {re.escape(name): _fixed(named[name]) for name in sorted(named, key=len, reverse=True)}
-    for pattern, read in (own | _FORMS).items():
+    for pattern, read in (own | (_FORMS if re.search(_OF_TIME, text) else {})).items():
         text = re.sub(rf"(?<![\w/.-]){_LEAD}(?:{pattern})(?![\w/-]|[.,]\d)", taking(read), text, flags=re.IGNORECASE)
     return (_joined(spans) if len(spans) > 1 else spans[0][1] if spans else None), text
 
@@ -100,14 +108,20 @@ def _months(year: int, month: int, count: int) -> Span:
 
 def _dated(parts: Parts, today: date) -> Span | None:
     """Without its year, a date is the last one that has begun."""
-    if parts.keys() == {"month"} and len(parts["month"]) == 3:  # "may" is a verb, and "MAR" a ticker
+    if parts.keys() == {"month", "first"} and len(parts["month"]) == 3:  # "may" is a verb, and "MAR" a ticker
         return None
     named = parts.get("month", "")
     month = int(named) if named.isdigit() else [name[:3] for name in MONTHS].index(named[:3]) + 1
     day = int(parts.get("day", 1))
     year = int(parts.get("year", today.year - ((month, day) > (today.month, today.day))))
     year += 2000 * (year < 100)
-    return Span(date(year, month, day), date(year, month, day)) if "day" in parts else _months(year, month, 1)
+    span = Span(date(year, month, day), date(year, month, day)) if "day" in parts else _months(year, month, 1)
+    return span._replace(at_end="end" in parts)
+
+
+def _day_of_the_month(parts: Parts, today: date) -> Span:
+    day = _months(today.year, today.month - (int(parts["day"]) > today.day), 1).first.replace(day=int(parts["day"]))
+    return Span(day, day)
 
 
 def _days_of_a_month(parts: Parts, today: date) -> Span | None:
@@ -119,6 +133,10 @@ def _slashed(parts: Parts, today: date) -> Span | None:
     readings = {(parts[month], parts[day]) for month, day in (("one", "other"), ("other", "one"))}
     found = {_dated({**parts, "month": month, "day": day}, today) for month, day in readings if int(month) <= 12}
     days = sorted((span.first for span in found if span), reverse=int(parts["one"]) < int(parts["other"]))
+    if len(held := [day for day in days if parts["first"] <= str(day) <= str(today)]) == 1 and parts["first"] > str(
+        date.min
+    ):
+        days = held
     if len(days) > 1:
         raise Unclear(f"Do you mean {days[0]} or {days[1]}?")
     if not days:
@@ -181,7 +199,7 @@ _FORMS: dict[str, Callable[[Parts, date], Span | None]] = {
     rf"(?P<start>\d\d?)(?:st|nd|rd|th)?(?: to | and | ?[-–] ?){_DAY} (?:of )?{_MONTH}{_YEAR}": _days_of_a_month,
     rf"{_ON}{_DAY} (?:of )?{_MONTH}{_YEAR}": _dated,
     rf"{_ON}{_MONTH} {_DAY}{_YEAR}": _dated,
-    rf"{_MONTH}{_YEAR}": _dated,
+    rf"{_MONTH}{_YEAR}(?P<end>(?: month)?[ -]end)?": _dated,
     rf"q(?P<quarter>[1-4]){_YEAR}": _quarter,
     r"(?<=in )(?P<year>20\d\d)": lambda parts, today: _months(int(parts["year"]), 1, 12),
     rf"(?:last|past) {_LENGTH}": _last_days,
@@ -189,11 +207,13 @@ _FORMS: dict[str, Callable[[Parts, date], Span | None]] = {
     rf"(?P<which>this|current|last|previous|prior) {_UNIT}(?P<end>[ -]end)?": _relative,
     rf"{_UNIT}(?P<end>[ -]end)": _relative,
     r"(?P<letter>[mqy])(?:td|(?:onth|uarter|ear)[ -]to[ -]date)": _to_date,
+    rf"{_ON}(?P<day>\d\d?)(?:st|nd|rd|th)(?! (?:\w+est|party|week|month|quarter))": _day_of_the_month,
     rf"(?P<last>last )?{_WEEKDAY}(?:'s)?": _weekday,
-    r"(?:yesterday|last night)(?:'s)?": lambda parts, today: Span(today - DAY, today - DAY, at_end=True),
-    r"(?:today|this morning)(?:'s)?": lambda parts, today: Span(today, today, at_end=True),
+    r"(?:yesterday|yday|last night)(?:'?s)?": lambda parts, today: Span(today - DAY, today - DAY, at_end=True),
+    r"(?:today|tonight|this morning)(?:'?s)?": lambda parts, today: Span(today, today, at_end=True),
+    r"recently|lately": lambda parts, today: Span(today - 29 * DAY, today),
     # What is left speaks of time too. Passed over, it would get an answer about another period.
-    r"(?P<vague>recently|lately|the other day|(?:\w+ ){1,2}ago|(?:last|past) (?:few|\d+) \w+|tomorrow|h[12]|fy ?\d*"
+    r"(?P<vague>the other day|\w+ (?:day|week|month|year)s? ago|(?:last|past) (?:few|\d+) \w+|tomorrow|h[12]|fy ?\d*"
     r"|(?:next|first|second|third|fourth|final|that|this|the|same|fiscal|financial|(?:last|past)(?: \w+)?)"
-    r" (?:week|weekend|fortnight|month|quarter|year)s?|\d\d?(?:st|nd|rd|th)(?! \w))": _vague,
+    r" (?:week|weekend|fortnight|month|quarter|year)s?)": _vague,
 }

@@ -1,49 +1,74 @@
-"""A question, read into what code can act on: topics, exact dates, reconciliations and candidate names."""
+"""A question, read into what code can act on: topics, exact dates, kinds of break and candidate names."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from decimal import Decimal
-from difflib import get_close_matches
+from typing import Any
 
+from ..database import literal
 from ..errors import HumanError, quote
-from ..fields import plain
+from ..fields import SIDES
 from ..rulebook.words import listed
-from . import words
-from .glossary import Glossary, Task, Term, Unclear
+from .glossary import Glossary, Period, Task, Term, Unclear
 from .periods import Span, take_period
+from .sizes import NUMBER, take_limits, take_sizes
+from .vocabulary import FILLER, VOCABULARY, Lexicon, Sense, alike, phrases_of
 
 LONGEST_QUESTION = 500
 LONGEST_NAME_WORDS = 4
+CLEARED, CHANGED, MOVED = "no longer reported", "new, gone or of another size", "of another size"
+ORDERS = frozenset(("oldest", "newest", "smallest", "largest"))
+#: The topics that say that a question is about breaks, and those of what can be looked up.
+OF_BREAKS = ORDERS | {"why", "breaks"}
+LOOKED_UP = frozenset(("rates", "actions", "prices", "balances", "documents", "news"))
 
-_NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,18})?"
-_TOKEN = re.compile(rf"(?<![\w.,]){_NUMBER}(?![\w/-]|[.,]\d)|\w+(?:[&./:-]\w+)*")
-_SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6}
-_SIZE = rf"[$€£¥]?{_NUMBER}[km]?"
+#: The bar stands where something was taken out. It keeps the words on either side from being read as one.
+_TOKEN = re.compile(rf"\||(?<![\w.,]){NUMBER}(?![\w/:-]|[.,]\d)|\w+(?:[&./:-]\w+)*")
 _MAJOR = "(USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|SEK|NOK|DKK)"
-_PAIR = f"{_MAJOR}/?{_MAJOR}"
-_LACKING = "(?:missing|absent|not)(?: yet)?(?: posted| booked| recorded)? (?:from|in|on|at|to)"
-_VOCABULARY = "|".join((*words.TOPICS.values(), *words.CAUSES.values()))
-_POINTING = r"(?:this|that) (account|fund|security|break|trade|line|item)"
+_POINTING = r"(?i)\b(?:this|that) (account|fund|security|break|trade|line|item)\b"
+#: Read as if they were not there, these would give the opposite of what was asked.
+_EXCLUDING = (
+    r"(?i)\b(?:except|excluding|other than|apart from|besides|not (?:in|for|with)(?= (?:account|fund|\d))"
+    rf"|not (?:new|overdue)|(?:non[ -]?|not (?:an? |due to |caused by )?)(?:{'|'.join(VOCABULARY['causes'])}))\b"
+)
+#: Where a word can only be a name, however it is typed.
+_NAMING = (
+    r"(?i)\b(?:(?:the|our|my) (\w+) (?:accounts?|acct|funds?|portfolios?|entity)\b(?! \w*\d)"
+    r"|(?:is|are|was|were) (?:the |our )?(\w+) (?:off|out|broken)\b(?! [a-z]+ing)"
+    r"|(?:prices?|balances?) (?:of|for|on) (?:the |our )?(\w+))"
+)
+
+Outlines = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass
 class Question:
+    """Each test is SQL on a row of `breaks`, under its name in words. None holds the asker's text."""
+
     text: str
     period: Span | None = None
     topics: set[str] = field(default_factory=set)
+    settings: set[str] = field(default_factory=set)
+    """The parts of the rules that it asks for."""
     terms: dict[str, Term] = field(default_factory=dict)
     """The glossary's terms that it uses."""
+    periods: dict[str, Period] = field(default_factory=dict)
+    """And its periods."""
     recons: set[str] = field(default_factory=set)
     """Those that it names, itself or through a term."""
     hinted: set[str] = field(default_factory=set)
-    """Those whose sides it mentions."""
-    traits: dict[str, str] = field(default_factory=dict)
-    """The kind of break that it asks for: each in words, and as a test that holds none of the asker's text."""
-    causes: dict[str, str] = field(default_factory=dict)
-    """The trait that names causes. Words for a cause have other uses, so a break that lacks it may still be near."""
-    cause_words: set[str] = field(default_factory=set)
+    """Those whose name, sides and title it has most of."""
+    sides: set[str] = field(default_factory=set)
+    """The names of the sides that it mentions."""
+    limits: dict[str, str] = field(default_factory=dict)
+    """Tests of size and age, which every break that is given passes."""
+    kinds: dict[str, str] = field(default_factory=dict)
+    """Tests of cause, side and state. Words have many uses, so a break that fails one may still be near."""
+    causes: list[str] = field(default_factory=list)
+    leanings: dict[str, str] = field(default_factory=dict)
+    """Tests that only put breaks in order."""
     respelt: dict[str, str] = field(default_factory=dict)
     """Each misspelt keyword, and what it was read as."""
     names: set[str] = field(default_factory=set)
@@ -51,171 +76,164 @@ class Question:
     sizes: dict[str, Decimal] = field(default_factory=dict)
     """Those of the names that could be an amount."""
     rounded: dict[str, Decimal] = field(default_factory=dict)
-    """Those sizes that were typed as "284k" or "$1,284", each with the worth of its last digit."""
+    """Those sizes that were typed as "284k" or "about 1,300", each with the worth of its last digit."""
     required: set[str] = field(default_factory=set)
-    """Words that can only be names. If the books do not hold one, the question is not about them."""
+    """Words that can only be names. If the books do not hold one, no break fits the whole question."""
+    codes: set[str] = field(default_factory=set)
+    """Those of them that can only be identifiers. If the books do not hold one, no break is even near."""
     undefined: set[str] = field(default_factory=set)
     """Those of them that are ordinary words where a name belongs, as in "the suspense account"."""
     loose: set[str] = field(default_factory=set)
-    """The other words that may carry meaning."""
-
-    @property
-    def is_placed(self) -> bool:
-        """Whether its keywords alone say which records it wants."""
-        return bool(self.topics - {"why", "matching"} or self.traits or self.terms or self.recons or self.hinted)
+    """The words that are neither those nor keywords."""
+    wording: set[str] = field(default_factory=set)
+    """The keywords that describe a break, and so may be in its own text too."""
 
     @property
     def task(self) -> Task:
-        if self.topics & {"define", "rules"} and not self.topics & {"why", "total"}:
+        is_of_breaks = self.topics & OF_BREAKS or self.kinds.keys() & {CLEARED, CHANGED}
+        if self.topics & {"glossary", "rules"} and "why" not in self.topics and not (is_of_breaks and self.causes):
             return "define"
-        looked_up = {"rates", "prices", "balances", "statements", "documents", "news", "decisions", "playbook"}
-        is_of_a_cause = self.causes and "breaks" in self.topics and "decisions" not in self.topics  # "rate problems"
-        if self.topics & looked_up and "why" not in self.topics and not is_of_a_cause:
+        if self.topics & LOOKED_UP and not is_of_breaks:
             return "look_up"
-        return "total" if "total" in self.topics and "why" not in self.topics else "explain"
+        return "total" if "totals" in self.topics and "why" not in self.topics else "explain"
 
 
 def read_question(
-    text: str, glossary: Glossary, today: date, sides: Mapping[str, Sequence[str]], knows: Callable[[Term], bool]
+    text: str, glossary: Glossary, books: Span, outlines: Outlines, knows: Callable[[Term], bool]
 ) -> Question:
-    """`sides` holds the reconciliations that the asker sees. A question back names only the terms that they `know`."""
+    """`books` ends today. `outlines` has the rules that the asker sees. A question back names only terms they know."""
     if len(text) > LONGEST_QUESTION:
         raise HumanError(f"The question has {len(text):,} characters, and the limit is {LONGEST_QUESTION}. Shorten it.")
     question = Question(" ".join(text.replace("’", "'").split()))
-    question.period, rest = take_period(question.text, today, glossary.periods)
-    rest = re.sub(_whole(_PAIR), r"\1 \2 rate", rest)
-    rest = _respell(question, rest)
-    question.topics = {topic for topic, pattern in words.TOPICS.items() if _find(pattern, rest)}
-    rest = _take_terms(question, rest, glossary, knows)
-    rest = _take_traits(question, rest, sides)
-    if excluding := _find(words.EXCLUDING, rest) or _find(r"not (?:new|overdue)", question.text):
-        raise Unclear(f"A question cannot leave things out, as {quote(excluding[0])} does. Which do you want to see?")
-    rest = _take_recons(question, rest, sides)
-    _take_names(question, rest)
-    named = {word.upper() for pattern in words.NAMING for word in re.findall(_whole(pattern), rest)}
-    question.undefined = named & question.loose
-    question.required, question.loose = question.required | question.undefined, question.loose - named
-    pointing = _find(_POINTING, rest)
-    if pointing and not (question.required or question.loose or question.terms):
-        raise Unclear(f"Which {pointing[1].lower()} do you mean? Give its number or name.")
+    rest = re.sub(r"(?i)(?<=use |sed |ing )yesterday'?s(?=( \w+)? rate)", "stale", question.text)  # this is no period
+    question.period, rest = take_period(rest, books.last, glossary.periods, books.first)
+    rest = re.sub(r"(?i)\b(ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should)n'?t\b", r"\1 not", rest)
+    rest = re.sub(r"(?i)\bca ?n?not\b", "can not", re.sub(r"(?i)'(?:s|re|ve|d|ll|m)\b|(?<=\btop) \d+|\bwo\b", "", rest))
+    rest = re.sub(rf"(?i)\b{_MAJOR}(?:/| to |-)?{_MAJOR}\b", r"\1 \2 rate", rest)
+    question.rounded, rest = take_sizes(_take_terms(question, rest, glossary))
+    lexicon = Lexicon(_own_phrases(outlines, rest.lower()))
+    for word in set(re.findall(r"(?<![\w-])[a-z]+(?![\w-])", rest)):  # any other may be a name
+        if keyword := lexicon.respell(word):
+            question.respelt[word], rest = keyword, re.sub(rf"\b{word}\b", keyword, rest)
+    is_of_accounts = Sense("causes", "mapping") in dict(lexicon.find(_TOKEN.findall(rest)))  # "between 1210 and 1220"
+    question.limits, rest = take_limits(rest, has_ranges=not is_of_accounts)
+
+    tokens, senses = _TOKEN.findall(rest), defaultdict(set)
+    keywords: set[int] = set()
+    for (section, name), places in lexicon.find(tokens):
+        senses[section].add(name)
+        keywords |= places
+        if section == "currencies":
+            question.names.add(name)
+            question.required |= {name} - {"USD"}  # "dollars" may be any of a dozen currencies, or just money
+        elif section in ("causes", "natures"):
+            question.wording |= {tokens[place].upper() for place in places if tokens[place].lower() not in FILLER}
+    _take_senses(question, senses, outlines)
+    _take_names(question, tokens, keywords)
+    question.undefined = {word.upper() for found in re.findall(_NAMING, rest) for word in found} & question.loose
+    question.required, question.loose = question.required | question.undefined, question.loose - question.undefined
+    _ask_back(question, rest, glossary, knows)
     return question
 
 
-def _whole(pattern: str) -> str:
-    return rf"(?i)(?<![\w-])(?:{pattern})(?:(?<= )|(?![\w-]))"
-
-
-def _find(pattern: str, text: str) -> re.Match[str] | None:
-    return re.search(_whole(pattern), text)
-
-
-def _without(pattern: str, text: str) -> str:
-    """The bar keeps the words on either side from being read as one name."""
-    return re.sub(_whole(pattern), " | ", text)
-
-
-def _spelt(name: str) -> str:
-    return "[ _-]".join(map(re.escape, re.split(r"[\s_-]+", name.strip())))
-
-
-def _respell(question: Question, text: str) -> str:
-    """Only a word in lower case, since any other may be a name."""
-    for word in set(re.findall(_whole("(?-i:[a-z]{6,20})"), text)) - words.FILLER:
-        near = get_close_matches(word, [each for each in words.SPELT_OUT if each[0] == word[0]], 1, 0.85)
-        stem = word.removesuffix("s")
-        if near and abs(len(near[0]) - len(stem)) <= 1 and near[0] not in word and not _find(_VOCABULARY, word):
-            question.respelt[word], text = near[0], re.sub(_whole(word), near[0], text)
+def _take_terms(question: Question, text: str, glossary: Glossary) -> str:
+    question.periods = {name: each for name, each in glossary.periods.items() if name.lower() in question.text.lower()}
+    spellings = {spelling: name for name, term in glossary.terms.items() for spelling in (name, *term.also)}
+    for spelling in sorted(spellings, key=len, reverse=True):
+        spelt = "[ _-]".join(map(re.escape, re.split(r"[\s_-]+", spelling.strip())))
+        text, found = re.subn(
+            rf"(?i)(?<![\w-]){spelt.replace('account', 'a(?:ccount|cct|/c)')}s?(?![\w-])", " | ", text
+        )
+        if found:
+            question.terms[spellings[spelling]] = term = glossary.terms[spellings[spelling]]
+            question.recons |= set(term.recon)
     return text
 
 
-def _take_terms(question: Question, text: str, glossary: Glossary, knows: Callable[[Term], bool]) -> str:
-    spellings = {spelling: name for name, term in glossary.terms.items() for spelling in (name, *term.also)}
-    for spelling in sorted(spellings, key=len, reverse=True):
-        if _find(pattern := f"{_spelt(spelling)}s?", text):
-            question.terms[spellings[spelling]] = term = glossary.terms[spellings[spelling]]
-            question.recons |= set(term.recon)
-            text = _without(pattern, text)
-    for name, term in list(question.terms.items()):
-        if term.one_of and not question.terms.keys() & set(term.one_of):
+def _own_phrases(outlines: Outlines, text: str) -> Iterator[tuple[Sense, str]]:
+    """What the reconciliations and their sides are called."""
+    for recon, outline in outlines.items():
+        for name in alike(recon.lower()) - {"books"}:
+            yield from ((Sense("recons", recon), f"{name} {word}") for word in ("rec", "recon", "reconciliation"))
+        yield Sense("hints", recon), recon.lower()
+        yield from ((Sense("titles", word), word) for word in _title(outline))
+    for side in {outline[side]["name"] for outline in outlines.values() for side in SIDES}:
+        for name in alike(side.lower()) | ({"ledger"} if "gl" in alike(side.lower()) else set()):
+            yield Sense("sides", side), name
+            for section, phrases in VOCABULARY["sides"].items() if name[:3] in text else ():
+                yield from ((Sense(section, side), phrase.replace("@", name)) for phrase in phrases_of(phrases))
+
+
+def _title(outline: Mapping[str, Any]) -> set[str]:
+    return set(re.findall(r"\w\w+", (outline["title"] or "").lower())) - FILLER
+
+
+def _take_senses(question: Question, senses: Mapping[str, set[str]], outlines: Outlines) -> None:
+    question.topics, question.settings = senses["topics"], senses["settings"]
+    question.topics |= {"rules"} if question.settings else set()
+    question.topics |= {"balances"} if "opening" in question.topics else set()
+    question.recons |= senses["recons"]
+    question.sides = senses["sides"] | senses["has"] | senses["lacks"]
+    if "rules" in question.topics and CHANGED in senses["kinds"]:
+        senses["kinds"].remove(CHANGED)
+        question.topics.add("changes")
+
+    hints, one_sided = Counter[str](), []
+    for recon, outline in outlines.items():
+        names = [outline[side]["name"] for side in SIDES]
+        hints[recon] = 2 * len(question.sides.intersection(names)) + 3 * (recon in senses["hints"])
+        hints[recon] += len(senses["titles"] & _title(outline) - question.wording)
+        hints[recon] += outline["kind"] == "positions" and "position" in senses["natures"]
+        for side, own, other in zip(SIDES, names, reversed(names), strict=True):
+            if own in senses["has"] or other in senses["lacks"]:
+                one_sided.append(f"(recon = {literal(recon)} and bucket = '{side}_only')")
+    question.hinted = {recon for recon, count in hints.items() if count == max(hints.values()) > 0}
+
+    question.causes = sorted(senses["causes"])
+    if question.causes:
+        causes = "|".join(question.causes)
+        question.kinds[f"with the cause {listed(question.causes, 'or')}"] = (
+            f"regexp_matches(suspected_cause, '{causes}')"
+        )
+    if one_sided:
+        question.kinds["on one side only"] = " or ".join(one_sided)
+    for section, tests in (("kinds", question.kinds), ("leanings", question.leanings), ("natures", question.leanings)):
+        tests |= {name: VOCABULARY[section][name]["test"] for name in sorted(senses[section])}
+
+
+def _take_names(question: Question, tokens: Sequence[str], keywords: set[int]) -> None:
+    is_common = [place in keywords or token.lower() in FILLER for place, token in enumerate(tokens)]
+    is_shouted = question.text.isupper() or question.text.istitle()
+    for start, token in enumerate(tokens):
+        name, is_upper = token.upper(), token.isupper() and len(token) > 1 and not is_shouted
+        for end in range(start + 1, min(start + LONGEST_NAME_WORDS, len(tokens)) + 1):
+            if tokens[end - 1] == "|":
+                break
+            if end - start > 1 or is_upper or not is_common[start]:
+                question.names.add(" ".join(tokens[start:end]).upper())
+        if is_common[start] or token == "|":
+            continue
+        has_digits = any(map(str.isdigit, token))
+        is_proper = token.istitle() and not question.text.startswith(token) and not is_shouted
+        (question.required if is_upper or is_proper or has_digits else question.loose).add(name)
+        if re.fullmatch(NUMBER, token) and tokens[start - 1].lower() not in ("account", "acct"):
+            question.sizes[name] = Decimal(token.replace(",", ""))
+        elif has_digits:
+            question.codes.add(name)
+
+
+def _ask_back(question: Question, text: str, glossary: Glossary, knows: Callable[[Term], bool]) -> None:
+    """A word that could mean several things needs no answer where the rest of the question says which."""
+    if (excluding := re.search(_EXCLUDING, text)) and not question.codes - {
+        each.upper() for each in re.findall(r"\d+", text)
+    }:
+        raise Unclear(f"A question cannot leave things out, as {quote(excluding[0])} does. Which do you want to see?")
+    is_told_apart = question.required or question.loose or question.causes or question.topics & ORDERS
+    is_told_apart = is_told_apart or question.names & VOCABULARY["currencies"].keys()
+    for name, term in question.terms.items():
+        if term.one_of and not (is_told_apart or question.terms.keys() & set(term.one_of)):
             choices = [quote(each) for each in term.one_of if knows(glossary.terms[each])]
             which = f"do you mean {listed(choices, 'or')}?" if choices else "what do you mean? Give its number or name."
             raise Unclear(f"By {quote(name)}, {which}")
-    return text
-
-
-def _take_traits(question: Question, text: str, sides: Mapping[str, Sequence[str]]) -> str:
-    traits, than = question.traits, r"(?:over|above|(?:more|greater|larger|bigger) than)"
-    text = re.sub(_whole(r"(\d{1,5})\+ days"), lambda found: f"over {max(int(found[1]) - 1, 0)} days", text)
-    text = re.sub(_whole(rf"between ({_SIZE}) and ({_SIZE})"), r"at least \1 at most \2", text)
-    if aged := _find(rf"(?:older than|{than}) (\d{{1,5}}) (?:days?|(weeks?))(?: old)?", text):
-        days = int(aged[1]) * (7 if aged[2] else 1)
-        traits[f"older than {days} days"], text = f"age_days > {days}", text.replace(aged[0], " | ")
-    limits = (("over", than, ">"), ("under", r"(?:under|below|(?:less|smaller) than)", "<"))
-    for word, pattern, sign in (*limits, ("at least", "at least", ">="), ("at most", "at most", "<=")):
-        if limit := _find(rf"{pattern} [$€£¥]?({_NUMBER}) ?({'|'.join(_SCALES)})?", text):
-            size = Decimal(limit[1].replace(",", "")) * _SCALES.get((limit[2] or "").lower(), 1)
-            traits[f"{word} {size:,f}"], text = f"abs(difference) {sign} {size:f}", text.replace(limit[0], " | ")
-    for short in re.finditer(_whole(r"(?<![.,])(\d{1,9}(?:\.(\d{1,3}))?)(?-i:([km]))"), text):
-        name = plain(Decimal(short[1]) * _SCALES[short[3]])
-        question.rounded[name] = Decimal(_SCALES[short[3]]).scaleb(-len(short[2] or ""))
-        text = re.sub(_whole(rf"(?<![.,]){re.escape(short[0])}"), name, text)
-    for whole in re.findall(r"[$€£](\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?![\w]|[.,]\d)", text):
-        question.rounded.setdefault(whole, Decimal(1))
-    for recon, names in sides.items():
-        for name, own, other in zip(names, ("left", "right"), ("right", "left"), strict=True):
-            lacks = rf"{_LACKING} (?:the )?{_spelt(name)}"
-            has = rf"{_spelt(name)}[ -]only|only (?:in|on|at) (?:the )?{_spelt(name)}"
-            for pattern, side in ((has, own), (lacks, other)):
-                if _find(pattern, question.text):
-                    test = f"(recon = '{recon}' and bucket = '{side}_only')"
-                    traits["on one side only"] = " or ".join(filter(None, (traits.get("on one side only"), test)))
-                    text = _without(pattern, text)
-    if causes := [cause for cause, pattern in words.CAUSES.items() if _find(pattern, text)]:
-        test = f"regexp_matches(suspected_cause, '{'|'.join(causes)}')"
-        question.causes = {f"with the cause {listed(causes, 'or')}": test}
-        traits |= question.causes
-        said = " ".join(re.findall(_whole("|".join(words.CAUSES.values())), text)).lower()
-        question.cause_words = {word.upper() for word in set(re.findall(r"\w+", said)) - words.FILLER}
-    for name, (pattern, test) in words.TRAITS.items():
-        if _find(pattern, text) and not (name == words.CHANGED and "rules" in question.topics):
-            traits[name], text = test, _without(pattern, text)
-    return text
-
-
-def _take_recons(question: Question, text: str, sides: Mapping[str, Sequence[str]]) -> str:
-    """A side's name, such as "bank", is also an ordinary word, so it is only a hint and may be part of a name."""
-    whole_names = {name.lower() for recon, names in sides.items() for name in (recon, *names)}
-    for short in set(re.findall(_whole("(?-i:[a-z]{5,})"), text)) - whole_names - words.FILLER:  # such as "admin"
-        longer = [name for name in whole_names if name.isalpha() and name.startswith(short.removesuffix("y"))]
-        if len(longer) == 1 and not _find(_VOCABULARY, short):
-            text = re.sub(_whole(short), longer[0], text)
-    for recon in sides:
-        if _find(pattern := rf"{_spelt(recon)} rec(?:on|onciliation)?", text):
-            question.recons.add(recon)
-            text = _without(pattern, text)
-    for recon, names in sides.items():
-        question.hinted |= {recon} if _find("|".join(map(_spelt, names)), text) else set()
-    question.hinted = {recon for recon in sides if _find(_spelt(recon), text)} or question.hinted
-    known = {word for recon, names in sides.items() for name in (recon, *names) for word in (name, *name.split())}
-    question.loose = {word.upper() for word in known}  # `_take_names` leaves these out
-    return text
-
-
-def _take_names(question: Question, text: str) -> None:
-    spoken = {token.upper() for phrase in re.findall(_whole(_VOCABULARY), text) for token in _TOKEN.findall(phrase)}
-    common = spoken | question.loose | {word.upper() for word in words.FILLER}
-    question.loose, is_shouted = set(), question.text.isupper()
-    for run in re.sub(r"(?i)\btop \d+", "|", text).split("|"):
-        tokens = [words.CURRENCIES.get(token.lower(), token) for token in _TOKEN.findall(run)]
-        for start, token in enumerate(tokens):
-            name, is_upper = token.upper(), token.isupper() and len(token) > 1 and not is_shouted
-            for end in range(start + 1, min(start + LONGEST_NAME_WORDS, len(tokens)) + 1):
-                phrase = [each.upper() for each in tokens[start:end]]
-                if not common.issuperset(phrase) or (is_upper and len(phrase) == 1):
-                    question.names.add(" ".join(phrase))
-            if re.fullmatch(_NUMBER, token):
-                question.sizes[name] = Decimal(token.replace(",", ""))
-            if name not in common:
-                is_proper = token.istitle() and not question.text.startswith(token)
-                is_name = is_upper or is_proper or any(map(str.isdigit, token))
-                (question.required if is_name else question.loose).add(name)
+    if (pointing := re.search(_POINTING, text)) and not (is_told_apart or question.terms or question.kinds):
+        raise Unclear(f"Which {pointing[1].lower()} do you mean? Give its number or name.")

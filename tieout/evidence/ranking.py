@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -24,15 +24,15 @@ PRIORS: dict[Task, dict[str, float]] = {
     "explain": {
         "breaks": 1,
         "lines": 0.9,
-        "totals": 0.7,
+        "totals": 0.45,
         "prices": 0.9,
         "documents": 0.8,
         "playbook": 0.8,
+        "decisions": 1,
         "glossary": 0,
     },
     "total": {"totals": 1, "balances": 1, "breaks": 0.4, "glossary": 0},
-    "look_up": dict.fromkeys(("rates", "prices", "balances", "documents", "decisions", "playbook", "news"), 1)
-    | {"glossary": 0},
+    "look_up": dict.fromkeys(("rates", "prices", "balances", "documents", "news"), 1) | {"glossary": 0},
     "define": {"rules": 1, "changes": 1, "glossary": 1, "breaks": 0, "totals": 0},
 }
 USUAL_PRIOR = 0.5
@@ -44,8 +44,13 @@ class Found(NamedTuple):
     evidence: Evidence
 
 
-def rank(found: Sequence[Found], task: Task, weights: Weights, newest: date, most: int) -> list[Found]:
-    """The best `most` answers. Whatever contradicts one comes straight after it, and takes up none of that room."""
+def rank(
+    found: Sequence[Found], task: Task, weights: Weights, newest: date, most: int, leads: Collection[str]
+) -> list[Found]:
+    """The best `most` answers, with the best of each provider in `leads` first.
+
+    Whatever contradicts an answer comes straight after it, and takes up none of that room.
+    """
 
     def score(each: Found) -> float:
         provider, evidence = each
@@ -59,7 +64,9 @@ def rank(found: Sequence[Found], task: Task, weights: Weights, newest: date, mos
         )
 
     questions: dict[str, list[Found]] = defaultdict(list)
-    for each in sorted(found, key=score, reverse=True):
+    ordered = sorted(found, key=score, reverse=True)
+    best = {each.provider.name: each for each in reversed(ordered) if each.provider.name in leads}
+    for each in sorted(ordered, key=lambda each: each is not ordered[0] and each is not best.get(each.provider.name)):
         questions[each.evidence.canonical_ref].append(each)
     _let_rules_define(questions)
     providers = {each.evidence.id: each.provider for each in found}

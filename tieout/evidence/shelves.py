@@ -39,6 +39,8 @@ class Days:
     project: Project
     published: Sequence[Shelf]
     asked: Sequence[Shelf]
+    before: Sequence[Shelf] = ()
+    """Earlier days whose breaks are read too, for those that have cleared since."""
     _traces: dict[date, dict[str, Any]] = field(default_factory=dict, compare=False)
 
     @property
@@ -67,10 +69,17 @@ class Days:
         asked = until[-1:] if period.at_end else [shelf for shelf in until if shelf.date >= period.first]
         return None if not asked else self if asked == self.asked else replace(self, asked=asked)
 
-    def from_the_eve(self) -> "Days":
-        """With the day before, on which a break that cleared on the first day was last reported."""
-        eve = [shelf for shelf in self.published if shelf.date < self.asked[0].date][-1:]
-        return replace(self, asked=[*eve, *self.asked])
+    def next_after(self, day: date) -> "Days | None":
+        later = [shelf for shelf in self.published if shelf.date > day]
+        return replace(self, asked=later[:1]) if later else None
+
+    def with_before(self, count: int) -> "Days":
+        return replace(self, before=[shelf for shelf in self.published if shelf.date < self.asked[0].date][-count:])
+
+    @property
+    def compared_with(self) -> date:
+        """The day that the last is set against: the first in question or, if they are one, the day before."""
+        return (self.before[-1] if self.before and len(self.asked) == 1 else self.asked[0]).date
 
     def after(self, day: date) -> date:
         return next(shelf.date for shelf in self.published if shelf.date > day)
@@ -107,7 +116,7 @@ def open_shelves(project: Project, person: Person, days: Mapping[str, Days], fou
     inside = [
         replace(shelf, tables={name: shelf.tables[name] for name in _BREAK_TABLES if name in shelf.tables})
         for each in days.values()
-        for shelf in each.asked[:-1]
+        for shelf in (*each.before, *each.asked[:-1])
     ]
     opened = {(shelf.recon, shelf.date): shelf for shelf in (*inside, *whole)}
     earlier = [
@@ -116,10 +125,19 @@ def open_shelves(project: Project, person: Person, days: Mapping[str, Days], fou
         for shelf in each.published
         if shelf.date < each.last and (shelf.recon, shelf.date) not in opened
     ]
-    periods = [{"recon": recon, "since": each.asked[0].date, "last_day": each.last} for recon, each in days.items()]
+    types = {"recon": "text", "since": "date", "compared_with": "date", "last_day": "date", "holds_positions": "bool"}
+    periods = [
+        dict(
+            zip(
+                types,
+                (recon, each.asked[0].date, each.compared_with, each.last, each.asked[-1].holds_positions),
+                strict=True,
+            )
+        )
+        for recon, each in days.items()
+    ]
     database = _connect()
     create_views(database, project.store.objects, list(opened.values()), VIEWS, earlier, _packs(project, days).read)
-    types = {"recon": "text", "since": "date", "last_day": "date"}
     database.execute(sql(__package__, "hold", periods=from_records(periods, types)))
     return _restricted(database, person, days)
 

@@ -10,7 +10,6 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from ..errors import HumanError, Refusal, quote
-from ..fields import SIDES
 from ..model import canonical
 from ..project import Project
 from ..review.access import Person, adopt_roles
@@ -18,13 +17,13 @@ from ..rulebook.words import listed
 from ..store import journal
 from ..tracing.evidence import Evidence
 from .glossary import Task, Unclear, load_glossary
-from .providers import route
+from .periods import Span
+from .providers import leading, route
 from .providers.texts import knows
 from .question import LONGEST_QUESTION, read_question
 from .ranking import WEIGHTS, Found, rank
-from .search import Search
+from .search import Search, search_for
 from .shelves import published_days
-from .words import CHANGED, CLEARED
 
 ACTION = "supply"
 NOTHING = "Nothing was found."
@@ -160,24 +159,23 @@ def _fill(supplied: Supply, text: str, context: Context, answer: bool) -> dict[s
     now = datetime.now(UTC)
     newest = max((days.last for days in published.values()), default=now.date())
     today = context.today or (newest if now.date() - newest > LONGEST_LAG else max(now.date(), newest))
-    sides = {recon: [days.outline[side]["name"] for side in SIDES] for recon, days in published.items()}
-    question = read_question(text, glossary, today, sides, lambda term: knows(person, term))
-    named = [recon for recon in published if recon in (question.recons or published)]
-    days = {recon: during for recon in named if (during := published[recon].during(question.period))}
-    for recon, each in days.items():
-        if CLEARED in question.traits or (CHANGED in question.traits and len(each.asked) == 1):
-            days[recon] = each.from_the_eve()
+    books = Span(min((days.published[0].date for days in published.values()), default=today), today)
+    outlines = {recon: days.outline for recon, days in published.items()}
+    question = read_question(text, glossary, books, outlines, lambda term: knows(person, term))
     task = context.task or question.task
 
-    with closing(Search(project, person, question, days, context.most)) as search:
+    with closing(search_for(project, person, question, published, context.most)) as search:
+        days = search.days
         needed = route(search)
         called = [each for each in needed if each.scoped or (days and all(map(person.sees_whole, days)))]
         given = [Found(provider, evidence) for provider in called for evidence in provider.fetch(search)]
         checked = [(each.provider, cleared(each.evidence, person, context.is_agent)) for each in given]
         found = [Found(provider, evidence) for provider, evidence in checked if evidence]
-        ranked = rank(found, task, glossary.weights.get(task, WEIGHTS[task]), newest, context.most)
+        ranked = rank(found, task, glossary.weights.get(task, WEIGHTS[task]), newest, context.most, leading(search))
         supplied += (each.evidence.model_copy(update={"retrieved_at": now}) for each in ranked)
         _describe(supplied, search)
+        if question.period and not search.question.period:
+            supplied.notes.append(f"Nothing fits {question.period}, so other days are given.")
         if len({each.evidence.canonical_ref for each in found}) > len(ranked):
             supplied.notes.append(f"These are the best {len(ranked)}, and there is more.")
         if answer and supplied and project.settings.model:
@@ -209,7 +207,7 @@ def _describe(supplied: Supply, search: Search) -> None:
     understood.append(str(question.period or ("any day" if search.has_looked_back else "the newest published day")))
     if not supplied:
         notes.append(NOTHING if search.days or not question.period else f"No day is published {question.period}.")
-    if search.gave_nearest:
+    if any(each.canonical_ref.startswith("break:") for each in supplied) and not search.has_chosen:
         notes.append("No break fits the whole question. The nearest are given.")
     if (
         question.period
@@ -222,6 +220,6 @@ def _describe(supplied: Supply, search: Search) -> None:
     if search.has_looked and question.task in ("explain", "total"):
         if search.unknown:
             notes.append(f"No line that you may see has {listed(map(quote, sorted(search.unknown)), 'or')}.")
-            notes.append("To search the descriptions of matched lines, name their day.")
-        if supplied and (unread := question.loose - search.subject.words - search.subject.fitting):
+            notes.append("To search the descriptions of lines that matched over a month ago, name their day.")
+        if supplied and (unread := question.loose - search.subject.words - search.fitting):
             notes.append(f"Left out, as not understood: {', '.join(quote(word.lower()) for word in sorted(unread))}.")

@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from ... import __version__
 from ...plugins import Provider, find_provider, names
+from ..question import LOOKED_UP, OF_BREAKS, ORDERS
 from ..search import Search
-from . import ledger, prices, reference, texts
+from . import breaks, ledger, prices, reference, rules, texts
+from .records import Fetch
 
 
 def _about(*topics: str) -> Callable[[Search], bool]:
@@ -14,46 +16,63 @@ def _about(*topics: str) -> Callable[[Search], bool]:
 
 def _about_breaks(search: Search) -> bool:
     question = search.question
-    if not search.days or (question.task == "define" and not question.required):
-        return False
-    if question.topics & {"why", "total", "breaks", "oldest", "smallest", "decisions", "playbook"}:
-        return True
+    if _about(*OF_BREAKS, "decisions", "playbook")(search) or not search.days:
+        return bool(search.days)
+    if question.task == "define":
+        return bool(question.causes or (question.required and search.subject.is_named))
     if question.task == "look_up":
-        return search.is_specific or bool(search.subject.mentions or (question.causes and search.subject.fitting))
-    is_narrowed = question.traits or question.terms or question.recons or question.hinted
-    return bool(is_narrowed or search.subject.words or search.subject.fitting)
+        is_described = question.causes and (question.causes != ["fx"] or not question.names & _currencies(search))
+        return bool(
+            is_described or search.subject.is_specific or search.subject.mentions or "actions" in question.topics
+        )
+    is_narrowed = question.kinds or question.limits or question.leanings or question.terms or question.recons
+    return bool(is_narrowed or question.hinted or question.task == "total" or search.subject.words or search.fitting)
 
 
 def _about_many(search: Search) -> bool:
-    return (_about_breaks(search) or _about("matching")(search)) and not search.is_specific
+    is_counted = search.question.task in ("explain", "total") and (_about_breaks(search) or _about("matching")(search))
+    return is_counted and not search.subject.is_specific
 
 
 def _about_lines(search: Search) -> bool:
-    """Matched lines: those that are named, or those that mention what no break does."""
+    """Matched lines: those that are named, unless the question is plainly about breaks and there are some."""
     question = search.question
     if not (search.days and question.names) or question.task == "define":
         return False
-    is_of_breaks = question.traits or question.topics & {"breaks", "total"} or search.unknown
-    is_described = search.subject.mentions or "counterparty" in search.subject.places
-    return search.is_specific or bool(is_described and not is_of_breaks and not search.has_chosen)
+    if search.subject.is_specific:
+        return True
+    is_named = search.subject.is_named and not search.unknown and not question.topics & (LOOKED_UP | {"breaks"})
+    return is_named and not (search.has_chosen and (question.kinds or question.topics & OF_BREAKS))
 
 
 def _about_balances(search: Search) -> bool:
     """A statement has lines too, and a question that describes one is not about its balance."""
-    return _about("balances")(search) or (_about("statements")(search) and not search.subject.mentions)
+    if _about("statements")(search) and not (search.question.kinds or search.question.leanings):
+        return not (search.subject.is_named or search.subject.mentions) or _about("balances")(search)
+    return _about("balances")(search)
+
+
+def _currencies(search: Search) -> set[str]:
+    return search.subject.places.get("currency", set())
 
 
 def _about_rates(search: Search) -> bool:
-    """So is a question that names a currency, and nothing else."""
+    """So is a question that names a currency, and no line."""
     question = search.question
-    is_bare = search.days and not (question.topics or question.traits or question.terms)
-    return _about("rates")(search) or bool(
-        is_bare and search.subject.words and search.subject.words == search.subject.places.get("currency")
+    is_bare = search.days and not (
+        question.topics - {"totals", "prices", "balances"} or question.kinds or question.terms
+    )
+    return _about("rates", "actions")(search) or bool(
+        is_bare and question.names and _currencies(search) and search.subject.words == _currencies(search)
     )
 
 
+def _about_rules(search: Search) -> bool:
+    return _about("rules", "glossary")(search)
+
+
 def _about_changes(search: Search) -> bool:
-    return _about("rules")(search) and _about("changes")(search)
+    return _about("rules")(search) and _about("changes", "why", "decisions")(search)
 
 
 def _to_explain(*topics: str) -> Callable[[Search], bool]:
@@ -61,24 +80,26 @@ def _to_explain(*topics: str) -> Callable[[Search], bool]:
     return lambda search: _about(*topics)(search) or (_about("why")(search) and bool(search.subject.words))
 
 
-def _built_in(
-    name: str, fetch: ledger.Fetch, wanted: Callable[[Search], object], authority: float, scoped: bool
-) -> Provider:
+def _built_in(name: str, fetch: Fetch, wanted: Callable[[Search], object], authority: float, scoped: bool) -> Provider:
     return Provider(name, __version__, fetch, wanted, authority, scoped)
 
 
 BUILT_IN = (
-    _built_in("breaks", ledger.breaks, _about_breaks, 1, scoped=True),
+    _built_in("breaks", breaks.breaks, _about_breaks, 1, scoped=True),
     _built_in("totals", ledger.totals, _about_many, 1, scoped=True),
     _built_in("lines", ledger.lines, _about_lines, 1, scoped=True),
     _built_in("balances", ledger.balances, _about_balances, 1, scoped=True),
-    _built_in("decisions", ledger.decisions, _about("decisions"), 0.8, scoped=True),
+    _built_in("decisions", breaks.decisions, _about("decisions"), 0.8, scoped=True),
     _built_in("rates", reference.rates, _about_rates, 0.9, scoped=False),
     _built_in("prices", prices.prices, _about("prices"), 0.9, scoped=True),
-    _built_in("documents", reference.documents, _to_explain("documents", "rates", "prices"), 0.7, scoped=False),
-    _built_in("rules", texts.rules, _about("rules", "define"), 1, scoped=True),
-    _built_in("changes", texts.changes, _about_changes, 1, scoped=False),
-    _built_in("glossary", texts.glossary, lambda search: search.question.terms, 0.8, scoped=True),
+    _built_in(
+        "documents", reference.documents, _to_explain("documents", "rates", "actions", "prices"), 0.7, scoped=False
+    ),
+    _built_in("rules", rules.rules, _about_rules, 1, scoped=True),
+    _built_in("changes", rules.changes, _about_changes, 1, scoped=False),
+    _built_in(
+        "glossary", texts.glossary, lambda search: search.question.terms or search.question.periods, 0.8, scoped=True
+    ),
     _built_in("playbook", texts.playbook, _to_explain("playbook"), 0.6, scoped=False),
     _built_in("news", texts.news, _to_explain("news"), 0.1, scoped=False),
 )
@@ -86,3 +107,15 @@ BUILT_IN = (
 
 def route(search: Search) -> list[Provider]:
     return [provider for provider in (*BUILT_IN, *map(find_provider, names("provider"))) if provider.wanted(search)]
+
+
+def leading(search: Search) -> set[str]:
+    """The providers that may well hold the answer. Where a question reads two ways, the best of each comes first."""
+    question = search.question
+    leads = question.topics | {"lines", "balances", "rates", "changes"}
+    leads |= {"glossary"} if not (question.topics or question.kinds or question.required) else set()
+    is_broad = not (question.kinds or question.leanings or question.limits or question.topics & ORDERS)
+    leads |= (
+        {"totals"} if is_broad and not (search.has_looked and (search.subject.is_named or search.fitting)) else set()
+    )
+    return leads | {"breaks"}

@@ -8,8 +8,7 @@ from ...model import fingerprint
 from ...tracing.evidence import Citation, Evidence
 from ..search import Search
 from ..shelves import open_shelves
-from .ledger import MOST_CITED
-from .records import amount, filled, is_label, quotient
+from .records import MOST_CITED, amount, filled, is_label, quotient
 
 
 def prices(search: Search) -> Iterator[Evidence]:

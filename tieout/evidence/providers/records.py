@@ -1,15 +1,18 @@
 """Rows as evidence: figures with their units, a citation for each line, and outside text kept apart."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Context, Decimal
 from typing import Any
 
 from ...fields import DATES, NUMBERS, TEXTS, money, plain
-from ...tracing.evidence import Citation, is_code
+from ...tracing.evidence import Citation, Evidence, is_code
+from ..search import Search
 from ..shelves import Days
 
 Row = Mapping[str, Any]
+Fetch = Callable[[Search], Iterable[Evidence]]
+MOST_CITED = 6
 
 
 def fading(place: float) -> float:

@@ -29,11 +29,11 @@ def rates(search: Search) -> Iterator[Evidence]:
         found = [(term, file) for file in _tables(days) for term in _terms(search, recon, file)]
         known = {name for term, _ in found for name in (term.currency, term.base, term.security)}
         read_as = search.subject.read_as
-        if {read_as.get(word, word) for word in question.required} - known:
+        if {read_as.get(word, word) for word in question.required - question.sizes.keys()} - known:
             continue
         names = question.names.union(read_as.values())
         named = [each for each in found if names & {each[0].currency, each[0].security}]
-        is_of_rates = "rate" in question.text.lower() or not question.topics
+        is_of_rates = "actions" not in question.topics
         found = named or [each for each in found if (each[0].kind == "rate") == is_of_rates]
         first = days.asked[0].date if len(days.asked) > 1 else None
         newest = {term.currency: term.day for term, _ in sorted(found, key=lambda each: each[0].day or date.min)}
@@ -84,9 +84,10 @@ def _terms(search: Search, recon: str, file: dict[str, Any]) -> list["Term"]:
     )
     seen = search.rows("select distinct currency from lines where recon = $recon", recon=recon)
     currencies = {name for name in search.question.names if len(name) == 3} | {row["currency"] for row in seen}
+    last = min(days.last, search.question.period.last) if search.question.period else days.last
     try:
         return terms_in(
-            table, day, file["sha256"][:12], dict.fromkeys(currencies, (days.asked[0].date - OLDEST, days.last))
+            table, day, file["sha256"][:12], dict.fromkeys(currencies, (min(days.asked[0].date, last) - OLDEST, last))
         )
     except DataError:  # the trace did not use it either, and says why
         return []

@@ -1,20 +1,23 @@
--- One row for each break whose text has some of the question's words. A word counts for more the fewer breaks have it.
+-- One row for each break that has some of the question's clues: a test that it passes, or a word in its text.
+-- A clue counts for more the fewer breaks have it.
 create temp table fits as
-with texts as (
-    select recon, break_id,
-        concat_ws(' ', replace(bucket, '_', ' '), suspected_cause, explanation, action, security, said) as text
+with described as (
+    select breaks.*, coalesce(left_amount, right_amount) as amount, coalesce(left_quantity, right_quantity) as quantity,
+        said, concat_ws(' ', explanation, owner, said) as text
     from breaks
     left join (
-        select recon, break_id, string_agg(concat_ws(' ', description, counterparty), ' ') as said
+        select recon, break_id, string_agg(concat_ws(' ', description, counterparty, replace(id, '-', ''), reference), ' ') as said
         from break_lines
         group by all
     ) using (recon, break_id)
 ),
 found as (
-    select recon, break_id, word, count(*) over (partition by word) as breaks_with_it
-    from (select recon, break_id, unnest([{words_if_found}]) as word from texts)
-    where word is not null
+    select recon, break_id, clue.name, clue.text is not null as is_word,
+        ln(1 + (select count(*) from breaks) / count(*) over (partition by clue)) as weight
+    from (select recon, break_id, unnest([{clues}]) as clue from described)
+    where clue is not null
 )
-select recon, break_id, round(sum(ln(1 + (select count(*) from breaks) / breaks_with_it)), 6) as fit, list(word) as words
+select recon, break_id, round(sum(weight), 6) as fit, round(sum(weight) filter (not is_word), 6) as fit_of_kind,
+    list(name) filter (is_word) as words
 from found
 group by recon, break_id

@@ -13,7 +13,8 @@ said as (
 near as (
     select word, spelt,
         if(min(security) = max(security) and sum(lines) > 1 and not regexp_matches(spelt, '\pN')
-            and bool_and(security is not null and contains(described, ' ' || spelt || ' ')), min(security), null) as security
+            and bool_and(security is not null and contains(described, ' ' || spelt || ' ')), min(security), null) as security,
+        bool_or(not contains(described, ' ' || spelt || ' ')) as is_party
     from said
     join (select unnest($words) as word) on word[:3] = spelt[:3]
     where word = spelt
