@@ -120,3 +120,8 @@ def test_the_rules_can_filter_and_remap():
     content = statement(":61:260302C5,NCHGX", ":61:260302D5,NTRFY")
     got = read("mt940", content, where="code = 'NTRF'", columns={"amount": {"column": "amount", "negate": True}})
     assert (got.of("reference", "amount"), got.aside[0][:2]) == ([("Y", 5)], (5, "excluded"))
+
+
+def test_a_space_after_every_row_splits_no_reference():
+    clean = statement(":61:260302C0,NTRFNONREF", ":86:166?20EREF+INV-77", "?21120455")
+    assert read("mt940", clean.replace("\n", " \n")).of("reference") == ["INV-77120455"]

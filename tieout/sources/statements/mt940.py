@@ -142,6 +142,8 @@ class _Message:
             value_date = _value_date(entry["value"], item.row)
             days = self.days[written] = str(_entry_date(entry["entry"], value_date, item.row)), str(value_date)
         owners, _, banks = entry["references"].partition("//")
+        if item.lines[0].endswith(" "):  # this sender pads its rows, so a last space parts no words
+            information = [line.removesuffix(" ") if line[-2:] != "  " else line for line in information]
         described = _describe(information, " ".join(item.lines[1:]).strip())
         values = {
             "id": reference(banks),
