@@ -87,9 +87,13 @@ def measure(project: Project) -> None:
         with client.session_transaction() as session:
             session["visit"] = site.begin(role, role, frozenset([role]))
     clients["whole"].get("/requests")
-    print(
-        "The first page of a day that is not in memory: {:.0f} ms ({:.0f} of CPU)".format(*timed(clients["whole"], day))
-    )
+    firsts = []
+    for _ in range(1 + REPEATS):
+        site.desk = Desk(project, WORKSHOP)
+        firsts.append(timed(clients["whole"], day))
+    later = map(statistics.median, zip(*firsts[1:], strict=True))
+    print("The first page of a day that is not in memory: {:.0f} ms ({:.0f} of CPU)".format(*later))
+    print("The same, as the first that a new process opens: {:.0f} ms ({:.0f} of CPU)".format(*firsts[0]))
     with site.desk.open(OWNER, "many", DAY).seen_by(OWNER) as database:
         [(count, finding)] = database.execute(f"select count(*), max({FINDING_ID}) from breaks").fetchall()
         ours = "select max(break_id), max(group_id) from breaks where entity = 'FUND1' group by bucket order by bucket"

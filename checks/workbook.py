@@ -18,7 +18,7 @@ from tieout.project import Project
 from tieout.reports.sheets.figures import DIGITS_KEPT, added
 from tieout.reports.sheets.table import DOES_NOT_TIE
 from tieout.reports.workbook import WITH_TOTALS, issue_workbook
-from tieout.reports.workbook.breaks import DIFFERENCES, breaks_shown
+from tieout.reports.workbook.breaks import DIFFERENCES
 from tieout.rulebook.words import counted, titled
 from tieout.store.objects import sha256_of
 
@@ -71,7 +71,7 @@ def _list_faults(sheets: dict[str, Grid], summary: Summary) -> Iterator[str]:
     """The breaks are added up afresh from their cells."""
     listed, more = _table(sheets.get("Breaks", []), "Break"), _table(sheets.get("More breaks", []), "Bucket")
     count = len(listed) + sum(int(row["Breaks"]) for row in more)
-    if count != summary.breaks or len(listed) != breaks_shown(summary):
+    if count != summary.breaks:
         yield f"it lists {counted(count, 'break')} of {summary.breaks:,}"
     in_currency: dict[str, list[dict[str, Any]]] = {}
     for row in listed + more:

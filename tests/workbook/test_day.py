@@ -197,7 +197,7 @@ def test_amounts_past_15_digits_still_tie(books):
     ]
 
 
-def test_a_long_list_goes_beside_the_workbook_and_the_totals_still_tie(books):
+def test_a_long_list_goes_beside_the_workbook_and_the_totals_still_tie(books, monkeypatch):
     path = crowded_day(books)
     found, beside = sheets(path), path.with_name(f"r-{MON}-breaks.csv")
     assert f"first 500 of 2,101 rows. All of them are in {beside.name}" in text_of(found["Breaks"])
@@ -209,6 +209,8 @@ def test_a_long_list_goes_beside_the_workbook_and_the_totals_still_tie(books):
     assert sum(gross for currency, gross in by_bucket if currency == "USD") == Decimal(expected[1][2])
     revision, issued = edition(books)
     assert books.project.store.objects.read(issued.body["files"][f"out/r/{beside.name}"]) == beside.read_bytes()
+    monkeypatch.setattr("tieout.reports.workbook.breaks.LARGEST_BREAKS", 100)  # as a later release might
+    assert reopen(books.project, revision, issued).passed
     beside.unlink()
     assert "breaks.csv is missing" in reopen(books.project, revision, issued).said
 
