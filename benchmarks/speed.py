@@ -11,12 +11,14 @@ import compileall
 import csv
 import io
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from ledgers import FIRST_DAY, write_days, write_rules
@@ -99,11 +101,10 @@ def days(project, count, options):
     print(f"second day: {tieout(project, 'run', str(weekdays[1]))}")
     print(f"{count - 3} days in one command: {tieout(project, 'run', str(weekdays[-2]))}")
     print(f"last day: {tieout(project, 'run', str(weekdays[-1]))}")
-    stages = "select date, sum(elapsed_ms) as ms from journal where action like 'stage %' group by date order by date"
-    spent = [int(ms) for _, ms in rows(project, stages)][3:-1]
-    print(
-        f"stages of a day: {sum(spent[:10]) / 10:.0f} ms over the first ten, {sum(spent[-10:]) / 10:.0f} over the last"
-    )
+    stages = "select journal.at from journal where action = 'stage workbook' order by date"
+    ends = [datetime.fromisoformat(at) for (at,) in rows(project, stages)][:-1]
+    early, late = ((ends[last] - ends[last - 20]).total_seconds() / 20 for last in (30, -1))
+    print(f"a day of that command: {early:.2f} s over days 12 to 31, {late:.2f} s over the last twenty")
     for arguments in (
         ["--help"],
         ["sql", f"select count(*) from breaks where date = '{weekdays[-1]}'"],
@@ -118,15 +119,26 @@ def days(project, count, options):
 
 def commands(project, lines, options):
     large(project, lines, options)
-    for arguments in (
-        ["sql", "select bucket, count(*) from lines group by 1"],
-        ["replay", DAY],
-        ["verify"],
-        ["bundle", DAY],
-        ["preview", DAY],
-        ["restate", DAY, "--reason", "Timing"],
+    version = project / f"rules/ledger/{DAY}.yaml"
+    wider = version.read_text() + "tolerance: {amount: 100}\n"
+    version.with_stem("draft").write_text(wider)
+    for line in (
+        f"preview {DAY}",
+        "sql 'select bucket, count(*) from lines group by 1'",
+        "ask 'What is the largest break?'",
+        f"trace {DAY}",
+        f"workbook {DAY}",
+        f"replay {DAY}",
+        "verify",
+        f"bundle {DAY} -o day.zip",
+        "replay day.zip",
+        "backup ../backup",
+        "backtest",
     ):
-        print(f"  {arguments[0]}: {tieout(project, *arguments)}")
+        print(f"  {line}: {tieout(project, *shlex.split(line))}")
+    version.write_text(wider)
+    print(f"  restate: {tieout(project, 'restate', DAY, '--reason', 'A wider tolerance')}")
+    print(f"  changes: {tieout(project, 'changes', DAY)}")
 
 
 if __name__ == "__main__":
@@ -144,4 +156,4 @@ if __name__ == "__main__":
         compileall.compile_dir(HERE.parent / package, quiet=1)
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as folder:
-            globals()[options.benchmark](Path(folder), size, options)
+            globals()[options.benchmark](Path(folder, "project"), size, options)
