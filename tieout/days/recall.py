@@ -104,5 +104,5 @@ def _holds_any(objects: Objects, index: Index, sought: np.ndarray) -> bool:
     path = objects.path(index.file)
     if not path.stat().st_size:
         return False
-    hashes = np.memmap(path, _HASH, "r")
+    hashes = np.memmap(str(path), _HASH, "r")
     return bool((hashes.take(hashes.searchsorted(sought), mode="clip") == sought).any())

@@ -202,6 +202,6 @@ class Books:
 
 
 def total(lines: list[Line], field: str) -> Decimal:
-    if len(lines) == 1:
-        return lines[0].get(field) or ZERO
+    if len(lines) < 2:
+        return (lines and lines[0].get(field)) or ZERO
     return sum((line.get(field) or ZERO for line in lines), ZERO)

@@ -49,32 +49,36 @@ def may_be_one(items: Sequence[Item], slack: Decimal) -> set[int]:
 
 
 def _by_trying(parts: Sequence[Item], sizes: Sequence[tuple[Decimal, int]], slack: Decimal) -> Iterator[int]:
-    """Each set is one of the first half's with one of the second's, so 65,536 sets take 256 look-ups for a size."""
-    first, second = _sums(parts[::2]), _sums(parts[1::2])
+    """Each set is one of a few parts' sets with one of the rest's, which is looked up by what the size still lacks."""
+    few = max(len(parts) - len(sizes).bit_length(), 0) // 2
+    bits = [(part.net, 1 << place) for place, part in enumerate(parts)]
+    first, second, used = _sums(bits[:few]), _sums(bits[few:]), 0
     ordered = sorted(second)
-    least, most = min(first) + ordered[0] - slack, max(first) + ordered[-1] + slack
     for size, number in sizes:
-        for total, members in first.items() if least <= size <= most else ():
-            for rest in ordered[
-                bisect_left(ordered, size - total - slack) : bisect_right(ordered, size - total + slack)
-            ]:
-                if members or second[rest]:
-                    yield from (number, *members, *second[rest])
+        members = 0
+        for total, ours in first.items():
+            for rest in ordered[_between(ordered, size - total - slack, size - total + slack)]:
+                members |= ours | second[rest]
+        if members:
+            used |= members
+            yield number
+    yield from (part.number for place, part in enumerate(parts) if used >> place & 1)
 
 
-def _sums(parts: Sequence[Item]) -> dict[Decimal, frozenset[int]]:
-    """Every sum that some of these make, with all that are in any set that makes it."""
-    sums = {ZERO: frozenset[int]()}
-    for part in parts:
+def _sums(parts: Sequence[tuple[Decimal, int]]) -> dict[Decimal, int]:
+    """Every sum that some of these make, with the bits of all that are in any set that makes it."""
+    sums = {ZERO: 0}
+    for net, bit in parts:
         for total, members in list(sums.items()):
-            sums[total + part.net] = members.union(sums.get(total + part.net, ()), (part.number,))
+            sums[total + net] = sums.get(total + net, 0) | members | bit
     return sums
 
 
 def _by_reach(parts: Sequence[Item], sizes: Sequence[tuple[Decimal, int]], slack: Decimal) -> Iterator[int]:
-    least = sum((part.net for part in parts if part.net < 0), -slack)
-    most = sum((part.net for part in parts if part.net > 0), slack)
-    smallest = min(abs(part.net) for part in parts) - slack if -slack == least or most == slack else ZERO
+    """A sum lies between all that is negative and all that is positive. With one sign, it is no less than a part."""
+    negative, positive = ([part.net for part in parts if part.net * sign > 0] for sign in (-1, 1))
+    least, most = sum(negative, -slack), sum(positive, slack)
+    smallest = ZERO if negative and positive else min(abs(part.net) for part in parts) - slack
     reached = sorted((size, number) for size, number in sizes if least <= size <= most and abs(size) >= smallest)
     yield from (number for _, number in reached)
     ordered = [size for size, _ in reached]
@@ -93,5 +97,10 @@ def _at_another_price(ours: Sequence[Item], theirs: Sequence[Item]) -> Iterator[
             yield item.number
 
 
+def _between(ordered: Sequence[Decimal], least: Decimal, most: Decimal) -> slice:
+    return slice(bisect_left(ordered, least), bisect_right(ordered, most))
+
+
 def _any_between(ordered: Sequence[Decimal], least: Decimal, most: Decimal) -> bool:
-    return bisect_left(ordered, least) < bisect_right(ordered, most)
+    place = bisect_left(ordered, least)
+    return place < len(ordered) and ordered[place] <= most
