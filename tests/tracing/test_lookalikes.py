@@ -1,5 +1,6 @@
 """Books in which a cause fits the figures and is not the true one, each beside books in which it is."""
 
+import pytest
 from books import DATED, FRI, MON, THU, TUE, WED, source
 
 from tieout.days.plan import Request
@@ -31,8 +32,9 @@ def test_a_partner_under_another_reference_is_not_missing(books, traced):
     assert sorted(row["id"] for row in rows if row["proved_cause"]) == ["BESIDE", "UNRELATED", "UNRELATED"]
 
 
-def test_some_of_a_days_lines_that_add_up_to_one_on_the_other_side_are_not_missing(books, traced):
-    books.rules(trace=AT_ONCE)
+@pytest.mark.parametrize("measure", ["amount", "base_amount"])
+def test_some_of_a_days_lines_that_add_up_to_one_on_the_other_side_are_not_missing(books, traced, measure):
+    books.rules(f"id,reference,{measure}", trace=AT_ONCE)
     traced("G1,A,101 / G2,B,203 / G3,C,1009 / G4,D,2017 / G5,E,4027 / G6,F,50000", "S1,X,304 / S2,Y,7053")
     assert proved(traced("", "", TUE)) == {"G6": "missing"}
 

@@ -20,10 +20,6 @@ OWN = ("id", "batch")
 PLACEHOLDERS = frozenset({"", "0", "NA", "NONE", "NULL", "NOREF", "NONREF", "NOTPROVIDED", "UNKNOWN", "TBD", "TBA"})
 
 
-#: SQL for the figure that gives a line its size.
-VALUE = "coalesce(amount, quantity)"
-
-
 @dataclass(frozen=True)
 class Day:
     """The trace keeps its working tables in `database`."""
@@ -45,6 +41,11 @@ class Day:
     @cached_property
     def mapped(self) -> tuple[str, ...]:
         return in_order((*self.rules.left.fields, *self.rules.right.fields))
+
+    @cached_property
+    def value(self) -> str:
+        """SQL for the figure that gives a line its size."""
+        return "coalesce(amount, quantity)" if {"amount", "quantity"} & {*self.rules.shared} else "base_amount"
 
     @staticmethod
     def column(field: str) -> str:
@@ -118,7 +119,7 @@ class Day:
             "left": literal(self.names[0]),
             "right": literal(self.names[1]),
             "transactions": str(self.rules.kind == "transactions"),
-            "value": VALUE,
+            "value": self.value,
             "reference": self.column(self.reference) if self.reference else "null::text",
             "spelling": name(""),
             "loose_name": name("loosely"),

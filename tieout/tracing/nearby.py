@@ -10,12 +10,13 @@ from operator import itemgetter
 import pyarrow as pa
 
 from ..database import NUMBER, identifier, literal, literals, rows
+from ..fields import MEASURES
 from ..store.objects import Objects
 from ..store.parquet import read_table
 from ..store.shapes import no_rows
 from ..store.views import Shelf, create_views, read_tables
 from .books import CENT
-from .day import VALUE, Day
+from .day import Day
 from .sums import Item, may_be_one
 
 #: What a trace hands on to the next day's, so that a long-open break keeps what the look-back once found for it.
@@ -94,9 +95,9 @@ def search(day: Day, searched: Searched) -> None:
 
 def _search_matched(day: Day, searched: Searched, by_size: bool) -> None:
     objects, shelves, database = searched.objects, searched.shelves, day.database
-    nothing = no_rows({"amount": NUMBER, "quantity": NUMBER} | ({day.reference: "text"} if day.reference else {}))
+    nothing = no_rows(dict.fromkeys(MEASURES, NUMBER) | ({day.reference: "text"} if day.reference else {}))
     references = f"{identifier(day.reference or '')} in (select reference from open_lines where is_alone)"
-    sizes = f"abs({VALUE}) in (select abs(value) from open_lines where is_alone and carried)"
+    sizes = f"abs({day.value}) in (select abs(value) from open_lines where is_alone and carried)"
     met = day.run(
         "met",
         lines=f"{nothing} union all by name {stored(objects, shelves, *LINES)}",

@@ -10,7 +10,7 @@ from (
     ),
 
     breaks as (
-        select number, lacking, is_overdue, coalesce(difference, quantity_difference) as gap,
+        select number, lacking, is_overdue, coalesce(difference, quantity_difference, base_difference) as gap,
             if(base_difference <> 0, concat('base ', abs(base_difference), ' ', entity), null) as by_base
         from cases
     ),

@@ -67,7 +67,8 @@ select number, break_id, key, entity, asset_class, account, security, currency, 
     left_lines, right_lines, difference, base_difference, proved_cause, steps, citations, parts, outside_document,
     side_at_fault, counterpart, counterpart_account, proposed_by, rejected,
     coalesce(proved_cause, suspected, split_part(guess, ':', 1)) as suspected_cause,
-    coalesce(sentence, 'Not proved. ' || if(starts_with(guess, suspected_cause || ':'), 'It may be ', 'The model suspects ')
+    coalesce(sentence, 'Not proved. '
+        || if(starts_with(guess, suspected_cause || ':'), 'It may be ', 'The model suspects ')
         || replace(replace(replace(suspected_cause, '_', ' '), 'fx', 'FX'), '+', ' and ')
         || if(starts_with(guess, suspected_cause || ':'), ': ' || guess[length(suspected_cause) + 2:], '') || '.')
         as explanation,
