@@ -32,9 +32,9 @@ def floats_in(query):
 def test_money_is_never_a_float_in_sql():
     assert floats_in("select a::DOUBLE, a / b, avg(a), 1e3, a // b, ' / ' -- real") == ["DOUBLE", "/", "avg(", "1e3"]
     files = [file for folder in ABOVE for file in (ROOT / folder).rglob("*.sql")]
-    found = {str(file.relative_to(ROOT)): floats_in(file.read_text(encoding="utf-8")) for file in files}
-    # That file weighs words, and reads no amount.
-    assert [name for name, floats in found.items() if floats and name != "tieout/evidence/sql/fits.sql"] == []
+    rank_by_words = [ROOT / "tieout/evidence/sql/fits.sql", ROOT / "tieout/evidence/sql/nearest.sql"]
+    found = {file.name: floats_in(file.read_text(encoding="utf-8")) for file in files if file not in rank_by_words}
+    assert found and {name: floats for name, floats in found.items() if floats} == {}
 
 
 def test_no_sql_inside_python_casts_to_a_float():
