@@ -11,6 +11,7 @@ from tieout.days.history import History
 from tieout.days.plan import Request
 from tieout.days.revision import Revision
 from tieout.errors import SystemFault
+from tieout.interrupts import stop_if_interrupted
 from tieout.project import Project
 
 from .build import build, describe, job_name
@@ -33,6 +34,7 @@ class Runner:
 
     def run(self, day: date, request: Request | None = None) -> Revision:
         """The day's current revision once the run is done. A refusal is raised with its whole message."""
+        stop_if_interrupted()
         asked = {"request": dg.ResourceDefinition.hardcoded_resource(request)} if request else None
         result = self._job.execute_in_process(
             QUIET, self._instance, partition_key=str(day), raise_on_error=False, resources=asked

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from .interrupts import stop_if_interrupted
+
 LONGEST_QUOTE = 80
 
 
@@ -46,6 +48,7 @@ def quote(value: object) -> str:
 
 def as_refusal(error: Exception) -> Refusal:
     """Class any failure. What the engine did not foresee is the system's fault."""
-    if isinstance(error, RuntimeError) and str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C
-        raise KeyboardInterrupt from None
-    return error if isinstance(error, Refusal) else SystemFault(f"{type(error).__name__}: {error}")
+    if isinstance(error, Refusal):
+        return error
+    stop_if_interrupted()
+    return SystemFault(f"{type(error).__name__}: {error}")

@@ -1,12 +1,17 @@
 """The assets as Dagster runs them, from the command line and one stage at a time, as a backfill may."""
 
 import json
+import os
+import signal
+from contextlib import suppress
 from datetime import UTC, date, datetime
 
 import dagster as dg
 import pytest
 from books import FRI, MON, PLAIN, TUE, WED, Books, source
 
+from tieout import interrupts
+from tieout.days.reconcile import reconcile
 from tieout.pipelines.build import build, describe
 from tieout.pipelines.definitions import definitions as loaded
 from tieout.pipelines.instance import dagster_home, open_instance
@@ -116,19 +121,34 @@ def test_a_preview_follows_a_day_that_has_no_workbook(books):
     assert "Amount break" in books.ok("preview", TUE)
 
 
-@pytest.mark.parametrize("interrupt", [KeyboardInterrupt(), RuntimeError("Query interrupted")])
-def test_ctrl_c_stops_every_reconciliation(books, monkeypatch, interrupt):
+@pytest.fixture
+def signals_noted(monkeypatch):
+    monkeypatch.setattr(interrupts, "_pipes", [])
+    monkeypatch.setattr(interrupts, "_received", bytearray())
+    interrupts.note_signals()
+    yield
+    os.close(signal.set_wakeup_fd(-1))
+    os.close(*interrupts._pipes)
+
+
+@pytest.mark.parametrize("becomes", [KeyboardInterrupt(), ValueError("Connection is busy"), None])
+def test_ctrl_c_stops_every_reconciliation_whatever_a_library_makes_of_it(books, monkeypatch, signals_noted, becomes):
     calls = []
 
     def interrupted(*arguments):
         calls.append(arguments)
-        raise interrupt
+        with suppress(dg.DagsterExecutionInterruptedError):
+            signal.raise_signal(signal.SIGINT)
+        if becomes:
+            raise becomes
+        return reconcile(*arguments)
 
     monkeypatch.setattr("tieout.assets.reconcile.reconcile", interrupted)
     books.rules(recon="a")
     books.rules(recon="b")
     books.day(MON, "G1,A,5", "S1,A,5")
-    assert "Aborted" in books.refused("run", MON) and len(calls) == 1
+    said = books.refused("run", MON)
+    assert "Aborted" in said and "Failed" not in said and len(calls) == 1
 
 
 def test_two_names_that_dagster_cannot_tell_apart_do_not_stop_it_loading(books, monkeypatch, caplog):

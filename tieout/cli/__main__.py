@@ -10,8 +10,10 @@ OBJECTS_BETWEEN_COLLECTIONS = 200_000
 def start() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 20, 20)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here multiplies matrices, and its idle threads spin
+    from ..interrupts import note_signals
     from . import main
 
+    note_signals()
     try:
         main(prog_name="tieout")
     finally:
