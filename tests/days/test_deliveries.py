@@ -291,3 +291,24 @@ def test_an_export_of_the_last_few_days_is_not_booked_twice(books):
         books.publish(TUE)
     books.day(TUE, lines(19, 40), "")
     assert books.publish(TUE).outcome.counts["left"][0].lines == 21
+
+
+@pytest.mark.parametrize("dated_by", ["posting_date", "trade_date", "settle_date"])
+def test_an_overlap_is_found_by_any_date_and_when_neither_file_starts_in_it(books, dated_by):
+    def lines(*numbers):
+        return " / ".join(f"G{n},R{n},{n},{MON}" for n in numbers)
+
+    books.rules(f"id,reference,amount,{dated_by}")
+    books.day(MON, lines(*range(1, 21)), "")
+    books.publish(MON)
+    books.day(TUE, lines(99, *range(13, 40)), "")
+    with pytest.raises(HumanError, match="holds again 8 lines"):
+        books.publish(TUE)
+
+
+def test_lines_whose_date_is_blank_may_recur(books):
+    fees = " / ".join(f",FEE{n},5," for n in range(6))
+    books.rules("id,reference,amount,settle_date")
+    for day in (MON, TUE):
+        books.day(day, f"{fees} / G,R,1,{day}", "")
+        assert books.publish(day).outcome.counts["left"][0].lines == 7

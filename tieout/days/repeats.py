@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from ..database import Database, identifier
 from ..errors import HumanError
-from ..fields import SideName, in_order
+from ..fields import DATES, MEASURES, SideName, in_order
 from ..lines import FIRST_LINE
 from ..matching.workspace import columns
 from ..rulebook.rules import Rules
@@ -21,7 +21,9 @@ from .normalize import Normalized
 from .revision import FileCount, InputFile, Pins, Revision, likeness
 
 #: Fields that tell lines apart well enough for a first look.
-TELLING = ("id", "reference", "amount", "quantity")
+TELLING = ("id", "reference", *MEASURES, *DATES)
+#: It seeks this many of a file's first lines. In a file that is sorted by account, the very first may well be new.
+FIRST_LINES = 100
 #: Fewer repeated lines than this, or than a tenth of a file, are left to the trace, as duplicates.
 LEAST_OVERLAP = 5
 
@@ -40,6 +42,10 @@ class _Read:
     @property
     def table(self) -> str:
         return read_table(self.path)
+
+    @property
+    def first_lines(self) -> range:
+        return range(self.first_line, self.first_line + min(self.count.lines, FIRST_LINES))
 
     @property
     def lines(self) -> str:
@@ -90,9 +96,10 @@ def _repeated(database: Database, new: _Read, old: _Read) -> int:
     """How many lines two files share, if that is too many for slips. Lines with no date may truly recur each day."""
     fields, fewer = _common_fields(new, old), min(new.count.lines, old.count.lines)
     ours, theirs = (f"select {columns(fields)} from {read.lines}" for read in (new, old))
-    [(shared,)] = database.sql(f"select count(*) from ({ours} intersect all {theirs})").fetchall()
-    overlaps = "posting_date" in fields and shared >= max(LEAST_OVERLAP, fewer // 10)
-    return int(shared) if shared == fewer or overlaps else 0
+    dates = ", ".join(["null", *(field for field in fields if field in DATES)])
+    query = f"select count(*), count(coalesce({dates})) from ({ours} intersect all {theirs})"
+    [(shared, dated)] = database.sql(query).fetchall()
+    return int(shared) if shared == fewer or dated >= max(LEAST_OVERLAP, fewer // 10) else 0
 
 
 def _reads(
@@ -116,14 +123,14 @@ def _common_fields(one: _Read, other: _Read) -> tuple[str, ...]:
 
 
 def _sharing_a_line(database: Database, today: list[_Read], before: list[_Read]) -> list[tuple[_Read, _Read]]:
-    """Pairs in which one file seems to hold the other's first line, as it must if the other starts inside it."""
+    """Pairs in which one file seems to hold one of the other's first lines."""
     common = _common_fields(today[0], before[0]) if before else ()
     telling = [identifier(field) for field in common if field in TELLING] or list(map(identifier, common))
     if not telling:
         return []
     same = " and ".join(f"new.{field} is not distinct from old.{field}" for field in telling)
     joined = f"select new.file, old.file from {today[0].table} as new join {before[0].table} as old on {same}"
-    ours, theirs = (", ".join(str(read.first_line) for read in reads) for reads in (today, before))
+    ours, theirs = (", ".join(str(line) for read in reads for line in read.first_lines) for reads in (today, before))
     query = f"{joined} where new.line in ({ours}) union {joined} where old.line in ({theirs})"
     pairs = set(database.execute(query).fetchall())
     return [(new, old) for new in today for old in before if (new.number, old.number) in pairs]
