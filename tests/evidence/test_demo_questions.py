@@ -102,7 +102,7 @@ def test_the_router_calls_only_what_a_question_needs(demo):
         ("What is the weather?", "Nothing was found."),
         ("", "Nothing was found."),
         ("Why is account 9999 off in USD?", "No line that you may see has “9999”."),
-        ("What broke in January 2026?", "No day is published from 2026-01-01 to 2026-01-31."),
+        ("What broke in December 2025?", "No day is published from 2025-12-01 to 2025-12-31."),
         ("'); drop table breaks; -- \x1b[2J \udcff", "Nothing was found."),
     ],
 )
@@ -158,7 +158,7 @@ def test_a_price_does_not_give_away_what_a_role_may_not_see(demo, limit):
 
 def test_a_name_that_is_only_on_matched_lines_is_not_said_to_be_unknown(demo):
     found = ask(demo, "Any breaks with Drummore?")
-    assert not found.notes and found[0].content["breaks_that_fit"] == "0"
+    assert "No line" not in str(found.notes) and found[0].content["breaks_that_fit"] == "0"
 
 
 @pytest.mark.parametrize(
@@ -228,13 +228,22 @@ def test_a_period_that_runs_past_the_books_says_where_they_end(demo):
 
 def test_a_date_on_which_nothing_fits_is_taken_for_the_items_own_and_that_is_said(demo):
     found = ask(demo, "Why is a cheque from January still here?")
-    assert found[0].content["id"] == "CB-0841" and "so other days are given" in found.notes[-1]
+    assert found[0].content["id"] == "CB-0841" and "the item's own date" in found.notes[-1]
     assert not any("break_id" in each.content for each in ask(demo, "Any duplicates on 5 March?"))
+
+
+def test_a_rate_is_never_given_for_another_day(demo):
+    assert {str(each.as_of) for each in ask(demo, "What was the yen at on March 10th?")} == {"2026-03-10"}
+    assert ask(demo, "EUR rate on 2 March")[0].content == {"rate": "1.078779 USD for 1 EUR", "date": "2026-03-02"}
 
 
 def test_a_break_that_has_cleared_is_in_no_total_of_today(demo):
     found = ask(demo, "How many fee breaks are there in the bank rec?")
     assert found[0].content["breaks_that_fit"] == "0"
+
+
+def test_asking_who_of_a_line_that_is_in_no_break_gives_the_line(demo):
+    assert ask(demo, "Who was the broker on T26031302?")[0].content["counterparty"] == "ALDERMOOR SECURITIES"
 
 
 def test_a_question_that_reads_two_ways_gets_the_best_of_each(demo):

@@ -12,7 +12,7 @@ from tieout.evidence.glossary import Glossary
 from tieout.evidence.periods import Span
 from tieout.evidence.question import read_question
 from tieout.evidence.sizes import take_sizes
-from tieout.evidence.vocabulary import SKIPPED, VOCABULARY, phrases_of
+from tieout.evidence.vocabulary import SKIPPED, VOCABULARY, shared_phrases
 
 OUTLINES = {
     "cards": {
@@ -67,9 +67,13 @@ def test_a_word_of_a_title_is_no_unknown_name():
     assert (question.hinted, question.required) == ({"cards"}, set())
 
 
-def test_every_phrase_has_a_word_and_every_test_is_sql():
+def test_no_phrase_has_a_word_that_is_skipped():
+    """Or "who gets" would be read in every "who"."""
+    assert not [phrase for _, phrase in shared_phrases() if SKIPPED.intersection(phrase.split())]
+
+
+def test_every_test_of_the_vocabulary_is_sql():
     entries = [entry for section in ("kinds", "leanings", "natures") for entry in VOCABULARY[section].values()]
-    assert all(set(phrase.split()) - SKIPPED for entry in entries for phrase in phrases_of(entry["words"]))
     assert len(connect().extract_statements(";".join(f"select {entry['test']}" for entry in entries))) == len(entries)
 
 

@@ -25,7 +25,7 @@ _OPENING, _CLOSING, _JOINING = (
     {"before", "until", "till", "up to"},
     {"and", "to", "through", "-", "–"},
 )
-_WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)})"
+_WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)}|mon|tues?|weds?|thu(?:rs?)?|fri)"
 #: Beside a date, a weekday adds nothing.
 _ON = f"(?:{_WEEKDAY},? (?:the )?)?"
 _COUNTS = "a two three four five six seven eight nine ten".split()  # noqa: SIM905
@@ -33,7 +33,14 @@ _LENGTH = rf"(?P<count>\d{{1,4}}|{'|'.join(_COUNTS)}) (?P<unit>day|week)s?"
 #: Every form has one of these. To compile them all takes a tenth of a question's time.
 _OF_TIME = (
     r"(?i)\d[-/.]\d|\d(?:st|nd|rd|th)|in 20|\b(?:[qh]\d|fy|[mqy]td|last|past)|day|week|month|quarter|year|night"
-    rf"|morning|recently|lately|tomorrow|{'|'.join(name[:3] for name in MONTHS)}"
+    rf"|morning|\b(?:mon|tue|wed|thu|fri)|recently|lately|tomorrow|{'|'.join(name[:3] for name in MONTHS)}"
+)
+_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+    fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()  # noqa: SIM905
+#: Before "fifth", they have too many other uses. One before a capital is a name, as in "Fifth Third Bank".
+_IN_WORDS = (
+    rf"(?i)(?<!-)\b(?:(?:{'|'.join(_ORDINALS[:4])})(?= of (?:{'|'.join(MONTHS)}))"
+    rf"|(?:{'|'.join(_ORDINALS[4:])})\b(?! (?-i:[A-Z])))"
 )
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
@@ -72,6 +79,7 @@ def take_period(text: str, today: date, named: Mapping[str, Period], first: date
 
         return take
 
+    text = re.sub(_IN_WORDS, lambda found: f"{_ORDINALS.index(found[0].lower()) + 1}th", text)
     own = {re.escape(name): _fixed(named[name]) for name in sorted(named, key=len, reverse=True)}
     for pattern, read in (own | (_FORMS if re.search(_OF_TIME, text) else {})).items():
         text = re.sub(rf"(?<![\w/.-]){_LEAD}(?:{pattern})(?![\w/-]|[.,]\d)", taking(read), text, flags=re.IGNORECASE)
@@ -82,6 +90,8 @@ def _joined(spans: Sequence[tuple[str, Span]]) -> Span:
     """One period, as in "after 3 March and before 9 March". Unjoined, as in "March last year", they are unclear."""
     starts = [span.first for lead, span in spans if lead not in _CLOSING]
     ends = [span.last for lead, span in spans if lead not in _OPENING]
+    if not any(lead in _CLOSING | _JOINING or span.first != span.last for lead, span in spans):
+        return max(span for _, span in spans)  # "new on Tuesday, and not there Monday"
     is_joined = any(lead in _CLOSING | _JOINING for lead, _ in spans)
     if not (is_joined and starts and ends and min(starts) <= max(ends)):
         raise Unclear(f"Do you mean {' or '.join(str(span) for _, span in spans)}? Give one period.")
@@ -115,12 +125,19 @@ def _dated(parts: Parts, today: date) -> Span | None:
     day = int(parts.get("day", 1))
     year = int(parts.get("year", today.year - ((month, day) > (today.month, today.day))))
     year += 2000 * (year < 100)
+    if "year" not in parts and month == today.month and date(year, month, day).isoformat() < parts["first"]:
+        year = today.year  # the books hold no such day, so it is one that something is due on
     span = Span(date(year, month, day), date(year, month, day)) if "day" in parts else _months(year, month, 1)
     return span._replace(at_end="end" in parts)
 
 
+def _first_week(parts: Parts, today: date) -> Span | None:
+    return _days_of_a_month({"month": str(today.month), **parts, "start": "1", "day": "7"}, today)
+
+
 def _day_of_the_month(parts: Parts, today: date) -> Span:
     day = _months(today.year, today.month - (int(parts["day"]) > today.day), 1).first.replace(day=int(parts["day"]))
+    day = today.replace(day=day.day) if day.isoformat() < parts["first"] else day
     return Span(day, day)
 
 
@@ -166,8 +183,11 @@ def _to_date(parts: Parts, today: date) -> Span:
 
 
 def _weekday(parts: Parts, today: date) -> Span:
-    back = (today.weekday() - WEEKDAYS.index(parts["weekday"])) % 7 or 7 * ("last" in parts)
-    return Span(today - DAY * back, today - DAY * back)
+    back = today.weekday() - [name[:3] for name in WEEKDAYS].index(parts["weekday"][:3])
+    in_week = {"this": back, "last": back + 7}.get(parts.get("week", ""))
+    alone = {"last": back % 7 or 7, "next": back % 7 - 7}.get(parts.get("which", ""), back % 7)
+    day = today - DAY * (alone if in_week is None else in_week)
+    return Span(day, day)
 
 
 def _last_days(parts: Parts, today: date) -> Span:
@@ -199,16 +219,18 @@ _FORMS: dict[str, Callable[[Parts, date], Span | None]] = {
     rf"(?P<start>\d\d?)(?:st|nd|rd|th)?(?: to | and | ?[-–] ?){_DAY} (?:of )?{_MONTH}{_YEAR}": _days_of_a_month,
     rf"{_ON}{_DAY} (?:of )?{_MONTH}{_YEAR}": _dated,
     rf"{_ON}{_MONTH} {_DAY}{_YEAR}": _dated,
+    rf"(?:early|(?:start|beginning|first week) of) (?:{_MONTH}|(?:the |this )?month)": _first_week,
     rf"{_MONTH}{_YEAR}(?P<end>(?: month)?[ -]end)?": _dated,
     rf"q(?P<quarter>[1-4]){_YEAR}": _quarter,
     r"(?<=in )(?P<year>20\d\d)": lambda parts, today: _months(int(parts["year"]), 1, 12),
     rf"(?:last|past) {_LENGTH}": _last_days,
     rf"{_LENGTH} ago": _ago,
+    rf"{_WEEKDAY} (?:of )?(?P<week>this|last) week(?:'s)?": _weekday,
     rf"(?P<which>this|current|last|previous|prior) {_UNIT}(?P<end>[ -]end)?": _relative,
     rf"{_UNIT}(?P<end>[ -]end)": _relative,
     r"(?P<letter>[mqy])(?:td|(?:onth|uarter|ear)[ -]to[ -]date)": _to_date,
     rf"{_ON}(?P<day>\d\d?)(?:st|nd|rd|th)(?! (?:\w+est|party|week|month|quarter))": _day_of_the_month,
-    rf"(?P<last>last )?{_WEEKDAY}(?:'s)?": _weekday,
+    rf"(?:(?P<which>last|next) )?{_WEEKDAY}(?:'s)?": _weekday,
     r"(?:yesterday|yday|last night)(?:'?s)?": lambda parts, today: Span(today - DAY, today - DAY, at_end=True),
     r"(?:today|tonight|this morning)(?:'?s)?": lambda parts, today: Span(today, today, at_end=True),
     r"recently|lately": lambda parts, today: Span(today - 29 * DAY, today),

@@ -27,11 +27,19 @@ LOOKED_UP = frozenset(("rates", "actions", "prices", "balances", "documents", "n
 #: The bar stands where something was taken out. It keeps the words on either side from being read as one.
 _TOKEN = re.compile(rf"\||(?<![\w.,]){NUMBER}(?![\w/:-]|[.,]\d)|\w+(?:[&./:-]\w+)*")
 _MAJOR = "(USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|SEK|NOK|DKK)"
+_PLAINLY = {
+    r"\b(do|does|did|is|are|was|were|has|have|had|could|would|should)n'?t\b": r"\1 not",
+    r"\b(?:can'?t|cannot|won'?t)\b": "not",
+    r"'(?:s|re|ve|d|ll|m)\b|(?<=\btop) \d+|\b(?:rather than|as opposed to)(?: just| an?| the)* \w+": "",
+    r"(?<!\d)%": " percent ",
+    rf"\b{_MAJOR}(?:/| to |->?)?{_MAJOR}\b": r"\1 \2 rate",
+}
 _POINTING = r"(?i)\b(?:this|that) (account|fund|security|break|trade|line|item)\b"
 #: Read as if they were not there, these would give the opposite of what was asked.
 _EXCLUDING = (
     r"(?i)\b(?:except|excluding|other than|apart from|besides|not (?:in|for|with)(?= (?:account|fund|\d))"
-    rf"|not (?:new|overdue)|(?:non[ -]?|not (?:an? |due to |caused by )?)(?:{'|'.join(VOCABULARY['causes'])}))\b"
+    rf"|not (?:new|overdue)|non[ -]?{_MAJOR}"
+    rf"|(?:non[ -]?|not (?:an? |due to |caused by )?)(?:{'|'.join(VOCABULARY['causes'])}))\b"
 )
 #: Where a word can only be a name, however it is typed.
 _NAMING = (
@@ -89,11 +97,18 @@ class Question:
     """The keywords that describe a break, and so may be in its own text too."""
 
     @property
+    def is_of_now(self) -> bool:
+        """Whether it asks how things stand today, whatever date it has: "is the trade of 6 March still open?"."""
+        return bool(re.search(r"(?i)\b(still|remains?)\b", self.text)) and not re.search(
+            r"(?i)\b(was|were|as of|as at|end|close)\b", self.text
+        )
+
+    @property
     def task(self) -> Task:
         is_of_breaks = self.topics & OF_BREAKS or self.kinds.keys() & {CLEARED, CHANGED}
         if self.topics & {"glossary", "rules"} and "why" not in self.topics and not (is_of_breaks and self.causes):
             return "define"
-        if self.topics & LOOKED_UP and not is_of_breaks:
+        if self.topics & (LOOKED_UP | {"decisions"}) and not is_of_breaks:
             return "look_up"
         return "total" if "totals" in self.topics and "why" not in self.topics else "explain"
 
@@ -107,9 +122,8 @@ def read_question(
     question = Question(" ".join(text.replace("’", "'").split()))
     rest = re.sub(r"(?i)(?<=use |sed |ing )yesterday'?s(?=( \w+)? rate)", "stale", question.text)  # this is no period
     question.period, rest = take_period(rest, books.last, glossary.periods, books.first)
-    rest = re.sub(r"(?i)\b(ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should)n'?t\b", r"\1 not", rest)
-    rest = re.sub(r"(?i)\bca ?n?not\b", "can not", re.sub(r"(?i)'(?:s|re|ve|d|ll|m)\b|(?<=\btop) \d+|\bwo\b", "", rest))
-    rest = re.sub(rf"(?i)\b{_MAJOR}(?:/| to |-)?{_MAJOR}\b", r"\1 \2 rate", rest)
+    for pattern, plainly in _PLAINLY.items():
+        rest = re.sub(pattern, plainly, rest, flags=re.IGNORECASE)
     question.rounded, rest = take_sizes(_take_terms(question, rest, glossary))
     lexicon = Lexicon(_own_phrases(outlines, rest.lower()))
     for word in set(re.findall(r"(?<![\w-])[a-z]+(?![\w-])", rest)):  # any other may be a name
@@ -120,7 +134,7 @@ def read_question(
 
     tokens, senses = _TOKEN.findall(rest), defaultdict(set)
     keywords: set[int] = set()
-    for (section, name), places in lexicon.find(tokens):
+    for (section, name), places in lexicon.find(["usa" if token == "US" else token for token in tokens]):
         senses[section].add(name)
         keywords |= places
         if section == "currencies":
@@ -189,7 +203,9 @@ def _take_senses(question: Question, senses: Mapping[str, set[str]], outlines: O
                 one_sided.append(f"(recon = {literal(recon)} and bucket = '{side}_only')")
     question.hinted = {recon for recon, count in hints.items() if count == max(hints.values()) > 0}
 
-    question.causes = sorted(senses["causes"])
+    question.leanings = {f"in {name}": f"currency = '{name}'" for name in sorted(senses["countries"])}
+    is_of_a_rate = "rates" in question.topics and "breaks" in question.topics
+    question.causes = sorted(senses["causes"] | ({"fx"} if is_of_a_rate else set()))
     if question.causes:
         causes = "|".join(question.causes)
         question.kinds[f"with the cause {listed(question.causes, 'or')}"] = (
@@ -204,6 +220,7 @@ def _take_senses(question: Question, senses: Mapping[str, set[str]], outlines: O
 def _take_names(question: Question, tokens: Sequence[str], keywords: set[int]) -> None:
     is_common = [place in keywords or token.lower() in FILLER for place, token in enumerate(tokens)]
     is_shouted = question.text.isupper() or question.text.istitle()
+    openers = set(re.findall(r"(?:^|[.?!:;] )\W*(\w+)", question.text))
     for start, token in enumerate(tokens):
         name, is_upper = token.upper(), token.isupper() and len(token) > 1 and not is_shouted
         for end in range(start + 1, min(start + LONGEST_NAME_WORDS, len(tokens)) + 1):
@@ -214,11 +231,13 @@ def _take_names(question: Question, tokens: Sequence[str], keywords: set[int]) -
         if is_common[start] or token == "|":
             continue
         has_digits = any(map(str.isdigit, token))
-        is_proper = token.istitle() and not question.text.startswith(token) and not is_shouted
-        (question.required if is_upper or is_proper or has_digits else question.loose).add(name)
-        if re.fullmatch(NUMBER, token) and tokens[start - 1].lower() not in ("account", "acct"):
+        is_proper = token.istitle() and token not in openers and not is_shouted
+        is_figure = re.fullmatch(NUMBER, token) and tokens[start - 1].lower() not in ("account", "acct")
+        is_name = is_upper or is_proper or (has_digits and not (is_figure and len(token) == 1))
+        (question.required if is_name else question.loose).add(name)
+        if is_figure and is_name:
             question.sizes[name] = Decimal(token.replace(",", ""))
-        elif has_digits:
+        elif has_digits and is_name:
             question.codes.add(name)
 
 

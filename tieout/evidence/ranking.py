@@ -28,11 +28,11 @@ PRIORS: dict[Task, dict[str, float]] = {
         "prices": 0.9,
         "documents": 0.8,
         "playbook": 0.8,
-        "decisions": 1,
+        "balances": 0.6,
         "glossary": 0,
     },
     "total": {"totals": 1, "balances": 1, "breaks": 0.4, "glossary": 0},
-    "look_up": dict.fromkeys(("rates", "prices", "balances", "documents", "news"), 1) | {"glossary": 0},
+    "look_up": dict.fromkeys(("rates", "prices", "balances", "documents", "decisions", "news"), 1) | {"glossary": 0},
     "define": {"rules": 1, "changes": 1, "glossary": 1, "breaks": 0, "totals": 0},
 }
 USUAL_PRIOR = 0.5

@@ -12,7 +12,7 @@ from ..fields import IDENTIFIERS
 from ..project import Project
 from ..review.access import Person
 from ..store.views import Shelf
-from .question import CHANGED, CLEARED, MOVED, OF_BREAKS, Question
+from .question import CHANGED, CLEARED, MOVED, OF_BREAKS, ORDERS, Question
 from .relevance import LINE_WORDS, searchable, weigh
 from .shelves import Days, find_days, open_shelves
 from .sizes import last_digit
@@ -25,6 +25,7 @@ MOST_NEAR = 3
 RECENT_DAYS = 10
 #: How far back from the last day in question the free text of matched lines is searched.
 FREE_TEXT_REACH = timedelta(days=31)
+_DATES = ("first_seen", "expected_clear_date")
 _ORDERS = {
     "oldest": "first_seen",
     "newest": "first_seen desc",
@@ -81,38 +82,42 @@ class Search:
         return bool(self.rows("select 1 from chosen limit 1"))
 
     @property
-    def has_hit(self) -> bool:
-        """Whether the question names an item or describes a break, and these days have it."""
-        return bool(self.days) and (self.subject.is_specific or (self.has_chosen and self._is_described))
-
-    @property
     def has_missed(self) -> bool:
-        """Whether it does so, and they have not. A kind alone is no description: "any duplicates on Monday?" is no."""
+        """Whether these days lack what is described. A kind is no description: "any duplicates on Monday?" is no."""
         question = self.question
-        if question.task != "explain" or not (question.required or question.loose):
-            return False
-        return not (
-            self.days
-            and (self.subject.is_specific or self.has_chosen or (self.subject.is_named and not question.kinds))
+        if question.task != "explain" or not self.days or question.is_of_now:
+            return question.task == "explain"
+        is_described = (
+            question.loose
+            or question.required - VOCABULARY["currencies"].keys()
+            or {"breaks", "rates"} <= question.topics
         )
+        if not is_described or self.subject.is_specific or self.has_chosen:
+            return False
+        return bool(question.kinds) or not self.subject.is_named
 
     @cached_property
     def fitting(self) -> set[str]:
-        """Words that some break's text has in any form. They put breaks in order, and leave none out."""
+        """The words that some break's text has in any form. To find them, every clue is weighed into `fits`."""
         question, subject = self.question, self.subject
         tests = [*question.kinds.values(), *question.leanings.values(), *self._less_sure(subject)]
         tests += [f"contains(proved_cause, '{cause}')" for cause in question.causes]
+        if question.period and all(question.period.last > each.last for each in self.days.values()):
+            tests.append(f"expected_clear_date = '{question.period.last}'")
         figures = (*DIFFERENCES, "amount", "quantity")
-        tests += [is_near(size, last_digit(name), figures) for name, size in question.sizes.items()] * 2
+        tests += 2 * [
+            is_near(size, last_digit(name), figures) for name, size in question.sizes.items()
+        ]  # a strong clue
         words = (question.loose | question.wording | self.unknown | subject.mentions) - subject.read_as.keys()
         return weigh(self.database, tests, words - subject.names)
 
     @cached_property
     def nearest(self) -> list[dict[str, Any]]:
         """The breaks to give, with their verdicts. Those that are not `is_chosen` fit the question only in part."""
-        question, subject, _ = self.question, self.subject, self.fitting
-        is_lost = self.unknown & question.codes - self.fitting or (
-            self.unknown - question.sizes.keys() and not self._is_described
+        question, subject, unknown = self.question, self.subject, self.unknown - self.fitting
+        is_narrowed = question.hinted or question.recons or question.limits or question.topics & ORDERS
+        is_lost = unknown & question.codes or (
+            unknown - question.sizes.keys() and not (self.is_described or is_narrowed)
         )
         if is_lost and not subject.items:
             return []
@@ -126,7 +131,7 @@ class Search:
             is_fresh="first_seen >= since" if question.period else "false",
             first=order[0] if order and not subject.is_specific else "fit + standing desc",
         )
-        is_named = subject.is_named and not subject.sizes
+        is_named = bool((subject.is_named and not subject.sizes) or (unknown and is_narrowed))
         return self.rows(query, most=self.most, most_near=MOST_NEAR, is_named=is_named)
 
     def understood(self) -> Iterator[str]:
@@ -136,7 +141,7 @@ class Search:
         yield from () if subject.is_specific else (*question.limits, *question.kinds)
 
     @property
-    def _is_described(self) -> bool:
+    def is_described(self) -> bool:
         """Whether the question says more of a break than a name that the books lack."""
         question = self.question
         return bool(self.subject.is_named or self.fitting or question.kinds)
@@ -160,7 +165,7 @@ class Search:
         """The names to look for on other days. One in lower case may be all that a question has."""
         question = self.question
         if question.task == "define":
-            return set()
+            return question.codes - subject.words
         is_placed = (
             subject.is_named or question.topics & (OF_BREAKS - {"why"} | {"totals"}) or question.task != "explain"
         )
@@ -226,9 +231,17 @@ def search_for(
     if not (question.period and search.has_missed):
         return search
     first, last, _ = question.period
-    leanings = question.leanings | {"first seen then": f"first_seen between '{first}' and '{last}'"}
-    other = search_for(project, person, replace(question, period=None, leanings=leanings), published, most)
-    kept, dropped = (other, search) if other.has_hit else (search, other)
+    dated = " or ".join(f"{day} between '{first}' and '{last}'" for day in _DATES)
+    undated = replace(
+        question, period=None, leanings=question.leanings | {"dated": f"{dated} or contains(text, '{last}')"}
+    )
+    other = search_for(project, person, undated, published, most)
+    has_hit = other.days and (
+        other.subject.is_specific
+        or (other.has_chosen and other.is_described)
+        or any(first <= row[day] <= last for row in other.nearest for day in _DATES if row[day] and row["fit"])
+    )
+    kept, dropped = (other, search) if has_hit else (search, other)
     dropped.close()
     return kept
 

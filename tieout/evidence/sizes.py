@@ -13,7 +13,7 @@ _UNITS = """one two three four five six seven eight nine ten eleven twelve thirt
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
 _WORDS = {word: n for n, word in enumerate(_UNITS, 1)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
 _WORD = "|".join(_WORDS)
-_COUNTED = "thousand|grand|million|cents?|pence|days?|weeks?|months?|shares|units|dollars?|euros?|pounds?"
+_COUNTED = "thousand|grand|million|cents?|pence|days?|weeks?|months?|shares|units|dollars?|bucks|quid|euros?|pounds?"
 _FIGURE = rf"(?<![\w.,/-])[$€£¥]?({NUMBER})"
 _END = r"(?![\w/-]|[.,]\d)"
 _MORE = r"over|above|exceeding|(?:more|greater|larger|bigger|longer|older) than|>"
@@ -38,6 +38,7 @@ def take_sizes(text: str) -> tuple[dict[str, Decimal], str]:
         r"(?i)\b(half )?a (?=(thousand|million|week|month)\b)", lambda found: "0.5 " if found[1] else "1 ", text
     )
     text = re.sub(r"\b([A-Z]{3})(?=\d+[,.]\d|\d+k\b)|(?<=\d)-(?=(?:cent|day|share|unit))", r"\1 ", text)
+    text = re.sub(rf"({_FIGURE}[km]?)(?:-?ish| or so|-odd)\b", r"~\1", text)
     text = re.sub(rf"{_FIGURE} ?((?<! )[KM]|{'|'.join(_SCALES)})\b", in_full, text)
     about = r"(?i:about|around|roughly|approx\w*\.?|circa|nearly|almost) (?:[A-Z]{3} )?|~ ?|(?=[$€£¥])"
     for figure in re.findall(rf"(?:{about}){_FIGURE}{_END}", text):

@@ -122,7 +122,7 @@ class Subject:
         [(differences, owners)] = database.execute(of_breaks).fetchall()
         figures, words = {*(figures or ()), *(differences or ())}, self.words
         self.sizes = {name: size for name, size in question.sizes.items() if size in figures and name not in words}
-        owners = question.names.intersection(owners or ()) - words
+        owners = {name for name in owners or () if question.names & {name, f"{name}S"}} - words
         self.owners = {name for name in owners if not any(name in other for other in owners - {name})}
 
     def _read_rounded(self) -> None:

@@ -175,7 +175,7 @@ def _fill(supplied: Supply, text: str, context: Context, answer: bool) -> dict[s
         supplied += (each.evidence.model_copy(update={"retrieved_at": now}) for each in ranked)
         _describe(supplied, search)
         if question.period and not search.question.period:
-            supplied.notes.append(f"Nothing fits {question.period}, so other days are given.")
+            supplied.notes.append(f"“{str(question.period).capitalize()}” is read as the item's own date.")
         if len({each.evidence.canonical_ref for each in found}) > len(ranked):
             supplied.notes.append(f"These are the best {len(ranked)}, and there is more.")
         if answer and supplied and project.settings.model:

@@ -50,7 +50,7 @@ class Lexicon:
     def __init__(self, own: Iterable[tuple[Sense, str]] = ()) -> None:
         self._by_first_word: dict[str, list[tuple[list[str], Sense]]] = defaultdict(list)
         self._words = set(FILLER)
-        for sense, phrase in (*_shared(), *own):
+        for sense, phrase in (*shared_phrases(), *own):
             if words := [word for word in phrase.replace("_", " ").replace("-", " ").split() if word not in SKIPPED]:
                 self._by_first_word[words[0]].append((words, sense))
                 self._words.update(words)
@@ -89,8 +89,8 @@ class Lexicon:
                 yield sense, {words[each][0] for each in claim[-1]}
 
 
-def _shared() -> Iterator[tuple[Sense, str]]:
-    for section in ("topics", "settings", "causes", "kinds", "leanings", "natures", "currencies"):
+def shared_phrases() -> Iterator[tuple[Sense, str]]:
+    for section in ("topics", "settings", "causes", "kinds", "leanings", "natures", "currencies", "countries"):
         for name, entry in VOCABULARY[section].items():
             sense = Sense(section, name)
             yield from ((sense, phrase) for phrase in phrases_of(entry if isinstance(entry, str) else entry["words"]))

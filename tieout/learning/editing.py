@@ -78,9 +78,8 @@ def remove_entry(project: Project, recon: str, number: int, reason: str) -> Vers
         entries = versions[-1].entries if versions else ()
         if number not in [entry.number for entry in entries]:
             raise HumanError(f"The playbook of {recon} has no entry {number}.")
-        return tuple(
-            each for each in entries if each.number != number
-        ), f"Removed entry {number}: {checked_reason(reason)}"
+        kept = tuple(each for each in entries if each.number != number)
+        return kept, f"Removed entry {number}: {checked_reason(reason)}"
 
     return _change(project, recon, removed)
 
@@ -91,9 +90,8 @@ def roll_back(project: Project, recon: str, number: int, reason: str) -> Version
     def restored(versions: list[Version]) -> tuple[Entries, str]:
         if not 0 <= number < len(versions):
             raise HumanError(f"The playbook of {recon} is at version {len(versions)}. Name an earlier one.")
-        return versions[
-            number - 1
-        ].entries if number else (), f"Rolled back to version {number}: {checked_reason(reason)}"
+        entries = versions[number - 1].entries if number else ()
+        return entries, f"Rolled back to version {number}: {checked_reason(reason)}"
 
     return _change(project, recon, restored)
 

@@ -9,6 +9,8 @@ from ..search import Search
 from . import breaks, ledger, prices, reference, rules, texts
 from .records import Fetch
 
+_FIGURES = frozenset(("rates", "prices", "balances"))
+
 
 def _about(*topics: str) -> Callable[[Search], bool]:
     return lambda search: bool(search.days and search.question.topics.intersection(topics))
@@ -16,59 +18,68 @@ def _about(*topics: str) -> Callable[[Search], bool]:
 
 def _about_breaks(search: Search) -> bool:
     question = search.question
-    if _about(*OF_BREAKS, "decisions", "playbook")(search) or not search.days:
+    if not search.days or question.topics & {*OF_BREAKS, "decisions", "playbook", "actions"}:
         return bool(search.days)
     if question.task == "define":
-        return bool(question.causes or (question.required and search.subject.is_named))
-    if question.task == "look_up":
-        is_described = question.causes and (question.causes != ["fx"] or not question.names & _currencies(search))
-        return bool(
-            is_described or search.subject.is_specific or search.subject.mentions or "actions" in question.topics
-        )
+        is_named = (question.required or question.loose) and (search.subject.is_named or search.subject.mentions)
+        return bool(question.causes or question.leanings or is_named)
+    if question.topics & _FIGURES:
+        is_of_a_rate = question.causes == ["fx"] and _currencies(search)
+        return bool((question.causes and not is_of_a_rate) or search.subject.is_specific or search.subject.mentions)
     is_narrowed = question.kinds or question.limits or question.leanings or question.terms or question.recons
     return bool(is_narrowed or question.hinted or question.task == "total" or search.subject.words or search.fitting)
 
 
 def _about_many(search: Search) -> bool:
-    is_counted = search.question.task in ("explain", "total") and (_about_breaks(search) or _about("matching")(search))
+    is_of_breaks = search.question.task in ("explain", "total") and _about_breaks(search)
+    is_counted = is_of_breaks or (_about("matching", "totals")(search) and not search.question.topics & _FIGURES)
     return is_counted and not search.subject.is_specific
 
 
 def _about_lines(search: Search) -> bool:
     """Matched lines: those that are named, unless the question is plainly about breaks and there are some."""
     question = search.question
-    if not (search.days and question.names) or question.task == "define":
+    if not (search.days and question.names) or (question.task == "define" and not question.codes):
         return False
     if search.subject.is_specific:
         return True
-    is_named = search.subject.is_named and not search.unknown and not question.topics & (LOOKED_UP | {"breaks"})
-    return is_named and not (search.has_chosen and (question.kinds or question.topics & OF_BREAKS))
+    if search.unknown - (question.rounded.keys() & question.sizes.keys()) or question.topics & LOOKED_UP:
+        return False
+    is_of_breaks = search.has_chosen and (question.kinds or question.topics & OF_BREAKS)
+    return bool((search.subject.is_named or search.unknown) and not is_of_breaks)
+
+
+def _is_bare(search: Search, *topics: str) -> bool:
+    """Whether a question names no line, kind of break or topic but these, and so may be for a figure to look up."""
+    question = search.question
+    if not search.days or question.topics - {"totals", *topics} or question.kinds or question.limits:
+        return False
+    return not (search.subject.is_named or search.subject.mentions or question.leanings.keys() - {"cash", "value"})
 
 
 def _about_balances(search: Search) -> bool:
-    """A statement has lines too, and a question that describes one is not about its balance."""
-    if _about("statements")(search) and not (search.question.kinds or search.question.leanings):
-        return not (search.subject.is_named or search.subject.mentions) or _about("balances")(search)
-    return _about("balances")(search)
+    """So is a question about an account that has no break, or that asks nothing else of it."""
+    question = search.question
+    if not search.days or "balances" in question.topics or question.task in ("define", "look_up"):
+        return _about("balances")(search)
+    is_of_an_account = "account" in search.subject.places or any("account" in t.where for t in question.terms.values())
+    if _is_bare(search, "statements"):
+        is_of_cash = "cash" in question.leanings or (question.sides and _currencies(search))
+        return bool(is_of_an_account or is_of_cash or "statements" in question.topics)
+    return is_of_an_account and not (search.subject.is_named or search.nearest or question.kinds)
+
+
+def _about_rates(search: Search) -> bool:
+    """So is a question that names a currency, and nothing else."""
+    question = search.question
+    if _about("rates", "actions")(search):
+        return True
+    is_bare = _is_bare(search, "prices", "balances", "changes") and not (question.terms or "cash" in question.leanings)
+    return is_bare and bool(_currencies(search)) and search.subject.words == _currencies(search)
 
 
 def _currencies(search: Search) -> set[str]:
     return search.subject.places.get("currency", set())
-
-
-def _about_rates(search: Search) -> bool:
-    """So is a question that names a currency, and no line."""
-    question = search.question
-    is_bare = search.days and not (
-        question.topics - {"totals", "prices", "balances"} or question.kinds or question.terms
-    )
-    return _about("rates", "actions")(search) or bool(
-        is_bare and question.names and _currencies(search) and search.subject.words == _currencies(search)
-    )
-
-
-def _about_rules(search: Search) -> bool:
-    return _about("rules", "glossary")(search)
 
 
 def _about_changes(search: Search) -> bool:
@@ -95,7 +106,7 @@ BUILT_IN = (
     _built_in(
         "documents", reference.documents, _to_explain("documents", "rates", "actions", "prices"), 0.7, scoped=False
     ),
-    _built_in("rules", rules.rules, _about_rules, 1, scoped=True),
+    _built_in("rules", rules.rules, _about("rules", "glossary"), 1, scoped=True),
     _built_in("changes", rules.changes, _about_changes, 1, scoped=False),
     _built_in(
         "glossary", texts.glossary, lambda search: search.question.terms or search.question.periods, 0.8, scoped=True
@@ -112,10 +123,10 @@ def route(search: Search) -> list[Provider]:
 def leading(search: Search) -> set[str]:
     """The providers that may well hold the answer. Where a question reads two ways, the best of each comes first."""
     question = search.question
-    leads = question.topics | {"lines", "balances", "rates", "changes"}
-    leads |= {"glossary"} if not (question.topics or question.kinds or question.required) else set()
-    is_broad = not (question.kinds or question.leanings or question.limits or question.topics & ORDERS)
-    leads |= (
-        {"totals"} if is_broad and not (search.has_looked and (search.subject.is_named or search.fitting)) else set()
-    )
-    return leads | {"breaks"}
+    is_named = search.has_looked and (search.subject.is_named or search.fitting)
+    is_broad = not (is_named or question.kinds or question.leanings or question.limits or question.topics & ORDERS)
+    may_lead = {
+        "glossary": not (question.topics or question.kinds or question.required),
+        "totals": is_broad or ("matching" in question.topics and not question.required),
+    }
+    return {"breaks", "lines", "balances", "rates", "changes", *question.topics, *filter(may_lead.get, may_lead)}

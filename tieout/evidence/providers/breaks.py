@@ -36,11 +36,13 @@ def decisions(search: Search) -> Iterator[Evidence]:
     """Newest first. A reason may speak of anything, so it is for those who see the whole reconciliation."""
     chosen = {(row["recon"], row["break_id"]) for row in search.rows("select recon, break_id from chosen")}
     [(since,)] = search.database.execute("select min(first_seen) from chosen").fetchall()
+    if since is None:
+        return
     table = schema.decisions.c
     query = sa.select(table.body).where(table.recon.in_(search.days), table.date >= since).order_by(table.id.desc())
     taken = [
         (body, name)
-        for (body,) in (search.project.store.records.rows(query) if since else ())
+        for (body,) in search.project.store.records.rows(query)
         for name in (shown["break_id"] for shown in body["breaks"])
         if (body["recon"], name) in chosen
     ][: search.most]

@@ -11,6 +11,7 @@ from ...model import fingerprint
 from ...tracing.evidence import Citation, Evidence
 from ..relevance import has_word, searchable
 from ..search import Search
+from ..subject import is_near
 from ..vocabulary import VOCABULARY
 from .breaks import lines_of
 from .records import MOST_CITED, Row, amount, cite, fading, filled, is_label, line_values
@@ -54,7 +55,9 @@ def lines(search: Search) -> Iterator[Evidence]:
     clues = [test for name, test in question.leanings.items() if name in VOCABULARY["natures"]]
     clues += [has_word(word, "description") for word in searchable(question.loose | question.wording)]
     fit = " + ".join(f"if({clue}, 1, 0)" for clue in (f"recon in {literals(search.recons)}", *clues))
-    query = sql("tieout.evidence", "lines", asked=search.line_test(), fit=fit)
+    rounded = () if search.subject.is_specific else search.unknown
+    near = [f"({is_near(question.sizes[name], question.rounded[name], ['amount'])})" for name in rounded]
+    query = sql("tieout.evidence", "lines", asked=" and ".join([search.line_test(), *near]), fit=fit)
     found = search.rows(query, most=search.most, held=held)
     for place, line in enumerate(line for line in found if line["place"]):
         recon, days = line["recon"], search.days[line["recon"]]
@@ -73,7 +76,7 @@ def lines(search: Search) -> Iterator[Evidence]:
             canonical_ref=name,
             recon=recon,
             as_of=line["date"],
-            relevance=fading(place),
+            relevance=fading(place + 4 * ("breaks" in question.topics and not search.subject.is_specific)),
             citations=tuple(dict.fromkeys(map(cite, [line, *group])))[:MOST_CITED],
         )
 
@@ -84,7 +87,8 @@ def balances(search: Search) -> Iterator[Evidence]:
     names = search.question.names | {name.upper() for name in accounts}
     found = search.rows("from balances order by recon, account, currency, side")
     found = [row for row in found if row["date"] == search.days[row["recon"]].last]
-    found = [row for row in found if row["recon"] in search.recons or names & {str(row["account"]).upper()}] or found
+    hinted = [row for row in found if row["recon"] in search.recons or names & {str(row["account"]).upper()}]
+    found = found if not hinted and "balances" in search.question.topics else hinted
     known = {str(row[name]).upper() for row in found for name in ("account", "currency")}
     for name in ("account", "currency"):
         wanted = names & {str(row[name]).upper() for row in found}

@@ -14,7 +14,7 @@ from .records import MOST_CITED, amount, filled, is_label, quotient
 def prices(search: Search) -> Iterator[Evidence]:
     """Both sides' prices of one day answer one question, so they merge or show as a divergence."""
     held = {recon: days for recon, days in search.days.items() if days.asked[-1].holds_positions}
-    if not held or search.unknown:
+    if not held or (search.unknown and not search.subject.is_named):
         return
     newest = [shelf for days in held.values() for shelf in days.asked[-search.most :]]
     query = sql("tieout.evidence", "prices", asked=search.line_test(), recons=literals(held))

@@ -27,12 +27,10 @@ def rates(search: Search) -> Iterator[Evidence]:
     question = search.question
     for recon, days in search.days.items():
         found = [(term, file) for file in _tables(days) for term in _terms(search, recon, file)]
-        known = {name for term, _ in found for name in (term.currency, term.base, term.security)}
-        read_as = search.subject.read_as
-        if {read_as.get(word, word) for word in question.required - question.sizes.keys()} - known:
-            continue
-        names = question.names.union(read_as.values())
+        names = question.names.union(search.subject.read_as.values())
         named = [each for each in found if names & {each[0].currency, each[0].security}]
+        if not named and question.required - {term.base for term, _ in found}:
+            continue
         is_of_rates = "actions" not in question.topics
         found = named or [each for each in found if (each[0].kind == "rate") == is_of_rates]
         first = days.asked[0].date if len(days.asked) > 1 else None
@@ -61,14 +59,21 @@ def documents(search: Search) -> Iterator[Evidence]:
 
 
 def _tables(days: Days) -> list[dict[str, Any]]:
-    """Those that the days in question pinned, or else the last day before that did: a day with no break pins none."""
+    """Those that the days in question pinned. A day with no break pins none, so then those of the days around it."""
+
+    def pinned_on(day: date) -> dict[str, dict[str, Any]]:
+        files = days.trace(day).get("pins", {}).get("files", ())
+        return {file["path"]: file for file in files if file["section"] != "notices"}
+
     pinned: dict[str, dict[str, Any]] = {}
     version = days.revision.pins.terms.rule_version  # a file is read as the rules that pinned it say
     for shelf in [shelf for shelf in days.published if version <= shelf.date <= days.last][::-1][:MOST_DAYS]:
         if pinned and shelf.date < days.asked[0].date:
             break
-        files = days.trace(shelf.date).get("pins", {}).get("files", ())
-        pinned = {file["path"]: file for file in files if file["section"] != "notices"} | pinned
+        pinned = pinned_on(shelf.date) | pinned
+    later = None if pinned_on(days.last) else days.next_after(days.last)
+    if later and later.revision.pins.terms.rule_version == version:
+        pinned = pinned_on(later.last) | pinned
     return list(pinned.values())
 
 
