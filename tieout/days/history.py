@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -69,6 +70,12 @@ class History:
 
     def terms_used(self) -> Sequence[sa.Row[Any]]:
         """For each published day: its `date` and, as text, `previous`, `rule_version`, `rule_hash` and `rules`."""
+        [(count,)] = self.store.records.rows(sa.select(sa.func.count()).where(revisions.c.recon == self.recon))
+        return self._terms_used(count)
+
+    @lru_cache(maxsize=4)  # noqa: B019
+    def _terms_used(self, count: int) -> Sequence[sa.Row[Any]]:
+        """A run asks five times, and it reads every revision. They are only ever added, so their count dates it."""
         terms = [revisions.c.body["pins", "terms", name].as_string().label(name) for name in _RULE_TERMS]
         return self.store.records.rows(self._current().with_only_columns(revisions.c.date, *terms).order_by("date"))
 

@@ -30,7 +30,7 @@ def unread_files(project: Project, recon: str, side: SideName, last: date) -> di
         rules = stored_rules(store.objects, name)
         for number, source in enumerate(rules.side(side).sources):
             # One listing for all days. Only a day whose date shows in a stray file's name is looked at closely.
-            strays = set() if source.query else set(inbox.glob(_for_any_day(source.path))) - paths
+            strays = set() if source.query else set(inbox.glob(_for_any_day(source.path), besides=paths))
             names = "\n".join(strays)
             for row in rows if strays else ():
                 previous = date.fromisoformat(row.previous)

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -28,7 +28,7 @@ class Inbox:
         """The files that fit a source's path on a day, named as the path names them."""
         return self.glob(fill(pattern, day, previous))
 
-    def glob(self, pattern: str) -> list[str]:
+    def glob(self, pattern: str, besides: Set[str] = frozenset()) -> list[str]:
         with _named(pattern):
             if "://" in pattern:
                 filesystem, inner = _remote(pattern)
@@ -38,8 +38,8 @@ class Inbox:
                 paths = [pattern]
             else:
                 fits = glob.glob(str(Path(pattern).expanduser()), root_dir=self.root, recursive=True)  # noqa: PTH207
-                paths = [path for path in fits if self._local(path).is_file()]
-        return sorted(path for path in paths if not _NOT_YET_A_FILE.search(path))
+                paths = [path for path in fits if path not in besides and self._local(path).is_file()]
+        return sorted(path for path in paths if path not in besides and not _NOT_YET_A_FILE.search(path))
 
     def stamp(self, path: str) -> str:
         """Changes whenever the file does."""
