@@ -91,3 +91,7 @@ def test_a_day_waits_for_its_pages_and_one_with_an_excerpt_cannot_be_signed(book
     books.file("gl", MON, "X,2")
     assert "pages" not in books.ok("restate", MON, "--reason", "The first page came")
     books.ok("signoff", "submit", MON)
+
+
+def test_a_page_that_says_it_is_the_only_one_is_whole_whatever_its_number():
+    assert check_pages(read(*holdings("00047/ONLY", "A")).pages) == ()

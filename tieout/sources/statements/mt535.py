@@ -97,7 +97,7 @@ class _Message:
         if item.tag == "28E":
             if not (page := _PAGE.fullmatch(item.text)):
                 raise Unreadable(item.row, f"{quote(item.text)} is not a page number such as 1/ONLY")
-            self.number, self.more = int(page[1]), page[2] == "MORE"
+            self.number, self.more = 1 if page[2] == "ONLY" else int(page[1]), page[2] == "MORE"
         elif item.tag == "23G" and item.text.startswith("CANC"):
             raise Unreadable(item.row, "this message cancels a statement, and states no holdings")
         elif item.text == ":CODE//DELT":
