@@ -108,7 +108,9 @@ def run(books, day, lines):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_three_days_agree_with_the_slow_matcher_in_any_order(seed, tmp_path):
+def test_three_days_agree_with_the_slow_matcher_in_any_order(seed, tmp_path, monkeypatch):
+    if seed >= 2:  # as a day too large for one join is matched
+        monkeypatch.setattr("tieout.matching.plain_pairs.LINES_A_JOIN", 37)
     dice, passes, carried = random.Random(seed), PASSES[seed % 2], []
     plain, shuffled = Books(tmp_path / "plain"), Books(tmp_path / "shuffled")
     for books in (plain, shuffled):

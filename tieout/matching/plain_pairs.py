@@ -4,7 +4,10 @@ On a good day that is nearly every line. One join settles them, and the full rul
 cut and nothing more: the first pass would make the same pairs.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +19,9 @@ from ..lines import FIRST_LINE
 from ..rulebook.passes import ByKey, ByTotal
 from .placements import SLICE_LINES, Lines
 from .workspace import Workspace, columns
+
+#: About what the default memory holds. Reading the left side again for each such part costs less than spilling.
+LINES_A_JOIN = 10_500_000
 
 
 def plain_pairs(work: Workspace, left_lines: int, right_lines: int) -> Iterator[tuple[Lines, Lines]]:
@@ -33,14 +39,19 @@ def plain_pairs(work: Workspace, left_lines: int, right_lines: int) -> Iterator[
     key, has_key = columns((*rules.walls, *step.key)), [f"{identifier(field)} is not null" for field in step.key]
     fragments = {"key": key, "agree": " and ".join(agree)} | {f"first_{side}": str(FIRST_LINE[side]) for side in SIDES}
 
-    def partners(*conditions: str) -> NDArray[np.uint32] | None:
-        joined = work.query("plain_pairs", right_takes_part=" and ".join(conditions), **fragments)
-        return _sole_partners(joined.to_arrow_reader(SLICE_LINES), left_lines, right_lines)
+    def meetings(*conditions: str) -> Generator[pa.RecordBatch, None, None]:
+        ends = np.linspace(0, right_lines, math.ceil(right_lines / LINES_A_JOIN) + 1, dtype=int) + FIRST_LINE["right"]
+        for first, end in pairwise(ends):
+            taking_part = " and ".join([*conditions, f"line >= {first} and line < {end}"])
+            with work.query("plain_pairs", right_takes_part=taking_part, **fragments).to_arrow_reader(
+                SLICE_LINES
+            ) as met:
+                yield from met
 
-    partner = partners(*has_key)
+    partner = _sole_partners(meetings(*has_key), left_lines, right_lines)
     if partner is None:
         work.hold("crowded", pa.table({"_hash": _crowded(work, key)}))
-        partner = partners(*has_key, f"hash({key}) not in (from crowded)")
+        partner = _sole_partners(meetings(*has_key, f"hash({key}) not in (from crowded)"), left_lines, right_lines)
     if partner is None:
         return
     for start in range(0, right_lines, SLICE_LINES):
@@ -48,11 +59,13 @@ def plain_pairs(work: Workspace, left_lines: int, right_lines: int) -> Iterator[
         yield partner[place].astype(np.int64), place + FIRST_LINE["right"]
 
 
-def _sole_partners(joined: pa.RecordBatchReader, left_lines: int, right_lines: int) -> NDArray[np.uint32] | None:
+def _sole_partners(
+    joined: Generator[pa.RecordBatch, None, None], left_lines: int, right_lines: int
+) -> NDArray[np.uint32] | None:
     """For each right line, its plain partner or 0. None if keys repeat so much that the join would be a cross join."""
     left_meets, right_meets = np.zeros(left_lines + 1, np.uint32), np.zeros(right_lines, np.uint32)
     partner, allowance = np.zeros(right_lines, np.uint32), left_lines + right_lines + SLICE_LINES
-    with joined:
+    with closing(joined):
         for batch in joined:
             if (allowance := allowance - batch.num_rows) < 0:
                 return None
