@@ -82,6 +82,8 @@ def main() -> None:
         ("How many breaks were there last month?",),
         (f"What was open on {days[len(days) // 2]}?",),
         ("What is the tolerance?",),
+        ("Which payment of about 12.50 has not reached the gl?",),
+        ("Is there a commission that nobody has looked into properly?",),
         ("What happened to T00300101?",),
         ("What happened to T99999999?",),
         (f"How many timing breaks were there since {FIRST}?",),

@@ -18,12 +18,12 @@ _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d))?"
 _UNIT = "(?P<unit>week|month|quarter|year)"
 _LEAD = (
     r"(?:(?P<lead>since|after|before|until|up to|as of|as at|(?:at |by )?(?:the )?end of|in|on|during|for|from|between"
-    r"|and|to|through|till|[-–]) )?(?:the )?"
+    r"|and|or|to|through|till|[-–]) )?(?:the )?"
 )
 _OPENING, _CLOSING, _JOINING = (
     {"since", "after"},
     {"before", "until", "till", "up to"},
-    {"and", "to", "through", "-", "–"},
+    {"and", "or", "to", "through", "-", "–"},
 )
 _WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)}|mon|tues?|weds?|thu(?:rs?)?|fri)"
 #: Beside a date, a weekday adds nothing.

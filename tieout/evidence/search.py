@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -23,7 +23,7 @@ from .vocabulary import SHORTEST_MISSPELT, VOCABULARY
 MOST_NEAR = 3
 #: With no period, breaks that cleared on this many days before the newest can still be given.
 RECENT_DAYS = 10
-#: How far back from the last day in question the free text of matched lines is searched.
+#: How far before the last day in question the free text of matched lines, or a name in lower case, is sought.
 FREE_TEXT_REACH = timedelta(days=31)
 _DATES = ("first_seen", "expected_clear_date")
 _ORDERS = {
@@ -87,11 +87,8 @@ class Search:
         question = self.question
         if question.task != "explain" or not self.days or question.is_of_now:
             return question.task == "explain"
-        is_described = (
-            question.loose
-            or question.required - VOCABULARY["currencies"].keys()
-            or {"breaks", "rates"} <= question.topics
-        )
+        words = (question.loose | question.required) - VOCABULARY["currencies"].keys()
+        is_described = words or question.topics.issuperset(("breaks", "rates"))
         if not is_described or self.subject.is_specific or self.has_chosen:
             return False
         return bool(question.kinds) or not self.subject.is_named
@@ -105,9 +102,8 @@ class Search:
         if question.period and all(question.period.last > each.last for each in self.days.values()):
             tests.append(f"expected_clear_date = '{question.period.last}'")
         figures = (*DIFFERENCES, "amount", "quantity")
-        tests += 2 * [
-            is_near(size, last_digit(name), figures) for name, size in question.sizes.items()
-        ]  # a strong clue
+        near = [is_near(size, last_digit(name), figures) for name, size in question.sizes.items()]
+        tests += 2 * near  # a figure says more than a word
         words = (question.loose | question.wording | self.unknown | subject.mentions) - subject.read_as.keys()
         return weigh(self.database, tests, words - subject.names)
 
@@ -131,7 +127,7 @@ class Search:
             is_fresh="first_seen >= since" if question.period else "false",
             first=order[0] if order and not subject.is_specific else "fit + standing desc",
         )
-        is_named = bool((subject.is_named and not subject.sizes) or (unknown and is_narrowed))
+        is_named = bool(subject.has_party or (unknown and is_narrowed))
         return self.rows(query, most=self.most, most_near=MOST_NEAR, is_named=is_named)
 
     def understood(self) -> Iterator[str]:
@@ -175,11 +171,12 @@ class Search:
     def _days_with(self, lost: set[str], subject: Subject) -> list[Shelf]:
         question = self.question
         is_a_span = question.period and not question.period.at_end
+        since = max((each.last for each in self.days.values()), default=date.max) - FREE_TEXT_REACH
         within = [
             shelf
             for each in self.days.values()
             for shelf in (each.asked if is_a_span else each.published)
-            if lost and shelf.date < each.last
+            if lost and shelf.date < each.last and (shelf.date >= since or lost & question.required)
         ]
         if not within:
             return []
@@ -187,7 +184,6 @@ class Search:
         sizes = [size for name, size in question.sizes.items() if name in names]
         test = f"{subject.has_name(names, ('break_id', *IDENTIFIERS))} or {has_size(sizes)}"
         if words := searchable(lost):
-            since = max(each.last for each in self.days.values()) - FREE_TEXT_REACH
             pattern = literal(f" (?:{'|'.join(words)}) ")
             test += f" or if(break_id is null and date < '{since}', false, regexp_matches({LINE_WORDS}, {pattern}))"
         return find_days(self.project, self.person, self.days, within, test)

@@ -54,8 +54,12 @@ class Subject:
 
     @property
     def is_named(self) -> bool:
-        """Whether it names an item, a company or a party."""
-        return bool(self.is_specific or self.proper or self.places.keys() & {"security", "counterparty"})
+        return self.is_specific or self.has_party
+
+    @property
+    def has_party(self) -> bool:
+        """Whether it names a company or a counterparty."""
+        return bool(self.proper or self.places.keys() & {"security", "counterparty"})
 
     def tests(self, or_difference: str = "false", only_sure: bool = False) -> Iterator[str]:
         """Of a line. A currency, a figure and an ordinary word are less sure than a name."""
