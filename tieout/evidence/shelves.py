@@ -156,7 +156,7 @@ def find_days(
         if paths := [objects.path(shelf.tables[table]) for shelf in among.values() if table in shelf.tables]:
             parts.append(packs.read(paths))
     with closing(_connect()) as database:
-        database.execute(f"create view lines as {' union all by name '.join(parts)}")
+        database.execute(f"create view lines with (defer_binding) as {' union all by name '.join(parts)}")
         database.execute(f"create view breaks as {no_rows({'recon': 'text', 'date': 'date'} | SHAPES['breaks'])}")
         newest = (
             f"select distinct recon, date from lines where {test} order by date desc, recon limit {MOST_DAYS_FOUND}"

@@ -10,7 +10,9 @@ with valued as (
     having sum(quantity) <> 0
 ),
 compared as (
-    select *, count(distinct round(amount / quantity, 4)) over (partition by recon, date, security, currency) as prices
+    select *,
+        count(distinct decimal_division(amount::decimal(30, 10), nullif(quantity::decimal(30, 10), 0), 4))
+            over (partition by recon, date, security, currency) as prices
     from valued
 )
 from compared
