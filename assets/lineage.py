@@ -5,18 +5,17 @@ from typing import Any
 import dagster as dg
 
 from tieout.database import sql_type
-from tieout.fields import SIDES, SideName
+from tieout.fields import DIFFERENCES, SIDES, SideName
 from tieout.rulebook.rules import Rules, Side
 from tieout.rulebook.source import Column
 from tieout.store.shapes import SHAPES
 
-DIFFERENCES = {"difference": "amount", "base_difference": "base_amount", "quantity_difference": "quantity"}
 BREAK_COLUMNS = {
     "break_id": "Stays the same for as long as the break is open.",
     "bucket": "One side only, or a break in quantity, amount or timing.",
     "key": "The key under which its lines met.",
     **dict.fromkeys(("entity", "asset_class", "account", "security", "currency"), "As its lines have it."),
-    **{name: f"Left {field.replace('_', ' ')} less right." for name, field in DIFFERENCES.items()},
+    **{name: f"Left {field.replace('_', ' ')} less right." for field, name in DIFFERENCES.items()},
     "material": "Whether it is looked at first.",
     "first_seen": "The day on which it was first reported.",
 }
@@ -40,7 +39,7 @@ def line_columns(side: Side, files: dg.AssetKey) -> dict[str, Any]:
 
 def break_columns(rules: Rules, sides: dict[SideName, dg.AssetKey]) -> dict[str, Any]:
     keys = [field for step in rules.match for field in step.key]
-    drawn = {name: [field] for name, field in DIFFERENCES.items() if field in rules.measures}
+    drawn = {name: [field] for field, name in DIFFERENCES.items() if field in rules.measures}
     drawn |= {field: [field] for field in rules.walls if field in SHAPES["breaks"]} | {"key": list(dict.fromkeys(keys))}
     lineage = {
         name: [dg.TableColumnDep(sides[side], f) for side in SIDES for f in fields] for name, fields in drawn.items()

@@ -12,6 +12,8 @@ STANDARD = IDENTIFIERS + NUMBERS + DATES + TEXTS
 
 #: The numbers that add up, and so have totals and differences.
 MEASURES = ("quantity", "amount", "base_amount")
+#: For each measure, what a break calls its difference.
+DIFFERENCES = {"amount": "difference", "base_amount": "base_difference", "quantity": "quantity_difference"}
 #: The numbers of a source of balances.
 BALANCES = ("opening_balance", "closing_balance")
 #: Fields that may not be blank once mapped.

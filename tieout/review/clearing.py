@@ -10,7 +10,7 @@ from ..database import identifier, rows
 from ..days.decided import decisions_for
 from ..days.history import History
 from ..errors import HumanError, quote
-from ..fields import EXACT, money
+from ..fields import DIFFERENCES, EXACT, money
 from ..matching.by_hand import LineRef
 from ..rulebook.limits import for_currency
 from ..rulebook.rules import Rules
@@ -20,7 +20,7 @@ from .access import Person
 from .choice import Choice
 from .day import OpenDay
 from .decisions import Sitting, as_shown
-from .records import DIFFERENCES, Decision, Shown
+from .records import Decision, Shown
 from .standing import standings
 
 Row = Mapping[str, Any]

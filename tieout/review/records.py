@@ -16,8 +16,6 @@ from .access import Person
 
 LONGEST_NAME = 200
 LONGEST_REASON = 2000
-#: For each measure, what a break calls its difference.
-DIFFERENCES = {"amount": "difference", "base_amount": "base_difference", "quantity": "quantity_difference"}
 
 
 class Actor(Model):

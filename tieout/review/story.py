@@ -6,14 +6,13 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from ..database import Database, rows, sql
-from ..fields import MEASURES, SIDES, in_order, money, plain
+from ..fields import DIFFERENCES, MEASURES, SIDES, in_order, money, plain
 from ..rulebook.limits import for_currency
 from ..rulebook.rules import Rules
 from ..rulebook.words import counted, describe_pass, spoken
 from .access import Person
 from .choice import FINDING_ID, Choice, chosen
 from .day import OpenDay
-from .records import DIFFERENCES
 
 Row = dict[str, Any]
 MOST_LINES = 200

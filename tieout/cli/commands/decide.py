@@ -48,9 +48,9 @@ def listing(
     project: "Project", day: date, breaks: tuple[str, ...], finding: str | None, recon: str | None, form: str
 ) -> None:
     """List a day's breaks, with the status and the finding of each."""
+    from ...fields import DIFFERENCES
     from ...matching.summary import TOP_FIRST
     from ...review.choice import FINDING_ID, Choice, chosen, state_of
-    from ...review.records import DIFFERENCES
     from ..reviewing import sit_down
 
     (desk, person), choice = sit_down(project), Choice(breaks, finding)

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple, Self
 import pyarrow as pa
 
 from ...database import Database, confine, connect, identifier, literals, sql
-from ...fields import DATES, SIDES, TEXTS, in_order, plain
+from ...fields import DATES, DIFFERENCES, MEASURES, SIDES, TEXTS, in_order, plain
 from ...rulebook.rules import Rules
 from ..day import Day
 from ..terms import Term
 
 Row = dict[str, Any]
 
-DIFFERENCES = {"quantity": "quantity_difference", "amount": "difference", "base_amount": "base_difference"}
 TERM_FIELDS = ("kind", "value", "per", "currency", "base", "day", "reference", "security", "account", "entity")
 #: A term's figures are held as text, which is exact however many places they have.
 _FIGURES = ("value", "per")
@@ -80,7 +79,7 @@ class Records:
         """Lines of other breaks, or matched ones, with these values and this amount or quantity in either sign."""
         conditions, parameters = _equal(values)
         if size is not None:
-            sizes = [f"abs({field})" for field in DIFFERENCES if field in self.fields] or ["null"]
+            sizes = [f"abs({field})" for field in MEASURES if field in self.fields] or ["null"]
             conditions.append(f"$size in ({', '.join(sizes)})")
             parameters["size"] = size.copy_abs()
         conditions.append("break_id is distinct from $id")

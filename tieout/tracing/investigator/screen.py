@@ -6,12 +6,12 @@ from collections.abc import Collection
 from datetime import date
 from decimal import Decimal
 
-from ...fields import STANDARD, plain
+from ...fields import DIFFERENCES, STANDARD, plain
 from ...model import fingerprint
 from ..cases import RECORD
 from ..evidence import CONFIDENCE, Evidence, is_code
 from ..model.stand_ins import CONFIDENTIAL, Secrets, StandIns
-from .records import DIFFERENCES, TERM_FIELDS, Records, Row
+from .records import TERM_FIELDS, Records, Row
 
 LONGEST_DESCRIPTION = 300
 LONGEST_REASON = 500

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from ...fields import EXACT, plain
+from ...fields import DIFFERENCES, EXACT, plain
 from ...model import Model
 from ..cases import RECORD
 from ..claims import Cause, Citation, Claim, Correction, Verdict
@@ -18,7 +18,7 @@ from ..context import pack
 from ..evidence import Evidence
 from ..model.prompts import problems, schema
 from ..model.record import Json
-from .records import DIFFERENCES, TERM_FIELDS, Records, Row, Rows
+from .records import TERM_FIELDS, Records, Row, Rows
 from .screen import Misuse, Screen
 
 MOST_ROWS = 20
