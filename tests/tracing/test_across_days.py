@@ -21,17 +21,17 @@ def test_a_duplicate_of_an_earlier_day_stays_proved_past_the_look_back(books, tr
 
 
 def test_a_line_that_was_cancelled_may_be_posted_again(books, traced):
-    books.rules()
-    traced("G1,A,5", "S1,A,5")
-    traced("G2,A,-5", "S2,A,-5", TUE)
-    assert traced("G3,A,5", "", WED).proved == {"G3": None}
+    books.rules(DATED)
+    traced(f"G1,A,5,{MON}", f"S1,A,5,{MON}")
+    traced(f"G2,A,-5,{TUE}", f"S2,A,-5,{TUE}", TUE)
+    assert traced(f"G3,A,5,{MON}", "", WED).proved == {"G3": None}
 
 
 def test_a_twin_that_was_restated_away_proves_nothing(books, traced):
-    books.rules()
-    traced("G1,A,5", "S1,A,5")
-    assert traced("G2,A,5 / G3,B,1", "", TUE).proved["G2"] == "duplicate"
-    traced("G1,Z,5", "S1,Z,5", MON, Request(mode="restate", reason="wrong reference"))
+    books.rules(DATED)
+    traced(f"G1,A,5,{MON}", f"S1,A,5,{MON}")
+    assert traced(f"G2,A,5,{MON} / G3,B,1,{TUE}", "", TUE).proved["G2"] == "duplicate"
+    traced(f"G1,Z,5,{MON}", f"S1,Z,5,{MON}", MON, Request(mode="restate", reason="wrong reference"))
     assert traced("", "", WED).proved["G2"] is None
 
 

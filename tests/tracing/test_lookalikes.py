@@ -59,6 +59,23 @@ def test_no_set_of_open_lines_that_adds_up_is_missing(books, traced):
     assert {row["id"] for row in rows if row["proved_cause"]} == {f"BESIDE {name}" for name in (*cases, "SHORT")}
 
 
+def test_a_set_of_open_lines_that_adds_up_to_a_set_on_the_other_side_is_not_missing(books, traced):
+    books.rules("id,entity,reference,amount", trace=AT_ONCE)
+    cases = {
+        "TWO": (["311.10", "720.45"], ["450.20", "581.35"]),
+        "THREE": ([101, 2003, 407], [1300, 1200, 61, -50]),
+        "MANY": ([1000 + 2 * n for n in range(10)], [1101 + 2 * n for n in range(9)]),
+        "UNEQUAL": (["311.10", "720.45"], ["450.20", "581.45"]),
+    }
+    gl, sub = (
+        [f"{name},{name},{name}{side}X{n},{size}" for name, case in cases.items() for n, size in enumerate(case[side])]
+        for side in (0, 1)
+    )
+    traced(" / ".join([*gl, *(f"BESIDE {name},{name},{name},90000" for name in cases)]), " / ".join(sub))
+    rows = traced("", "", TUE).rows("select id, proved_cause from break_lines join verdicts using (break_id)")
+    assert {row["id"] for row in rows if row["proved_cause"]} == {"UNEQUAL", *(f"BESIDE {name}" for name in cases)}
+
+
 def test_one_field_of_a_longer_key_may_be_wrong(books, traced):
     books.rules("id,reference,desk,amount", match=[{"by": "key", "key": ["reference", "desk"]}], trace=AT_ONCE)
     traced("G1,A,X,100 / G2,B,X,7", "S1,A,Y,98")
@@ -110,11 +127,14 @@ def test_an_accruals_second_line_is_no_duplicate(books, traced):
     assert day.of["G1"]["suspected_cause"] == "duplicate"
 
 
-def test_an_undated_line_that_recurs_is_no_duplicate(books, traced):
-    books.rules(trace={"look_back_days": 2})
-    traced("X,LOAN,27.4 / Y,BUY,9", "X,LOAN,27.4 / Y,BUY,9")
-    traced("X,LOAN,27.4", "X,LOAN,27.4", TUE)
-    assert proved(traced("G1,LOAN,27.4 / G2,BUY,9", "", WED)) == proved(traced("", "", THU)) == {"G2": "duplicate"}
+@pytest.mark.parametrize(("fields", "traded"), [("", ""), (",trade_date", f",{MON}")])
+def test_with_no_posting_date_only_a_repeat_of_the_same_day_is_a_duplicate(books, traced, fields, traded):
+    books.rules(f"id,reference,amount{fields}", trace=AT_ONCE)
+    loan, slow, buy = (f"{line}{traded}" for line in ("LOAN,27.4", "SLOW,3", "BUY,9"))
+    traced(f"X,{loan} / X,{slow}", f"X,{loan}")
+    day = traced(f"G1,{loan} / G2,{slow} / G3,{buy} / G3,{buy}", f"X,{slow} / X,{buy}", TUE)
+    assert proved(day) == proved(traced("", "", WED)) == {"G3": "duplicate"}
+    assert day.of["G1"]["suspected_cause"] == "duplicate"
 
 
 def test_a_second_payment_that_the_bank_shows_without_its_reference_is_no_duplicate(books, traced):

@@ -218,6 +218,14 @@ def test_a_huge_break_gets_a_hypothesis_and_a_note(books, traced):
     assert day.proved == {"G": None, "S": None} and "more than 1,000 lines" in day.notes[-1]
 
 
+def test_fees_too_large_to_add_up_cost_only_their_own_breaks_a_proof(books, traced):
+    books.rules("id,reference,amount,fee")
+    gl = [f"G{name},{name},{n + 1},{sign}{'9' * 18}" for name, sign in ("A+", "B-") for n in range(200)]
+    day = traced(" / ".join([*gl, "GC,C,12,"]), "SA,A,20099,1 / SB,B,7000, / SC,C,10,2")
+    assert day.proved == dict.fromkeys(("GA", "SA", "GB", "SB")) | {"GC": "fee", "SC": "fee"}
+    assert day.notes[-1].endswith("maps as `fee`), on which no proof was tried: 2.")
+
+
 @pytest.mark.parametrize("own", ["number,source,record", "value,name,identity", "walls,due,is_alike"])
 def test_a_field_of_ones_own_may_have_any_name(books, traced, own):
     books.rules(f"id,reference,amount,{own}", match=[{"by": "key", "key": ["reference", own.partition(",")[0]]}])

@@ -2,7 +2,7 @@
 
 import random
 from decimal import Decimal
-from itertools import chain, combinations
+from itertools import chain, combinations, product
 
 import pytest
 
@@ -21,14 +21,17 @@ def pools():
         yield [Item(n, side, size, Decimal(0), None) for n, (side, size) in enumerate(zip(sides, sizes, strict=True))]
 
 
+def sets(items):
+    return chain.from_iterable(combinations(items, n + 1) for n in range(len(items)))
+
+
 def in_any_sum(items):
     found = set()
     for side in ("left", "right"):
-        parts = [item for item in items if item.lacking == side]
-        for chosen in chain.from_iterable(combinations(parts, n + 1) for n in range(len(parts))):
-            for other in items:
-                if other.lacking != side and abs(abs(sum(part.net for part in chosen)) - abs(other.net)) <= SLACK:
-                    found |= {other.number, *(part.number for part in chosen)}
+        parts, others = ([item for item in items if (item.lacking == side) == ours] for ours in (True, False))
+        for ours, theirs in product(sets(parts), sets(others)):
+            if abs(abs(sum(item.net for item in ours)) - abs(sum(item.net for item in theirs))) <= SLACK:
+                found |= {item.number for item in ours + theirs}
     return found
 
 
@@ -38,3 +41,11 @@ def test_no_sum_is_missed_and_in_a_small_pool_none_is_invented(monkeypatch, most
     results = [(may_be_one(items, SLACK), in_any_sum(items), len(items)) for items in pools()]
     assert all(found == true if most_tried else found >= true for found, true, _ in results)
     assert sum(0 < len(found) < size for found, _, size in results) > 10
+
+
+@pytest.mark.parametrize("most_combined", [0, 2])
+def test_no_set_against_a_set_is_missed_among_more_lines_than_are_combined(monkeypatch, most_combined):
+    monkeypatch.setattr(sums, "MOST_COMBINED", most_combined)
+    for pool in pools():
+        items = [item for item in pool if item.lacking]
+        assert may_be_one(items, SLACK) >= in_any_sum(items)

@@ -17,7 +17,6 @@ from ..store.objects import Objects
 from ..store.parquet import read_table, write_query
 from ..store.shapes import SHAPES, no_rows
 from ..store.views import create_views
-from ..tracing.cases import MOST_LINES
 from ..tracing.day import Day
 from ..tracing.model.record import Exchange, dump_record, load_record
 from ..tracing.model.settings import ModelSettings
@@ -25,7 +24,7 @@ from ..tracing.nearby import HANDED_ON, Searched, search
 from ..tracing.reader.facts import Fact
 from ..tracing.references import EvidenceFile
 from ..tracing.terms import Term
-from ..tracing.trace import conclude, open_cases, prove, read_evidence
+from ..tracing.trace import conclude, not_tried, open_cases, prove, read_evidence
 from .evidence import PinnedFile, gather, relied_on, still_needed
 from .history import History
 from .opened import calendar_of, rules_of, shelf_of
@@ -223,8 +222,7 @@ def _run(
         outcome.usage = service.use.model_dump() | {"tokens": service.use.tokens, "not_traced": assisted.not_traced}
     else:
         outcome.notes.append(NO_MODEL + " The notices were not read." * bool(day.rules.trace.notices))
-    if large := day.count(f"cases where left_lines + right_lines > {MOST_LINES}"):
-        outcome.notes.append(f"Breaks of more than {MOST_LINES:,} lines, on which no proof was tried: {large:,}.")
+    outcome.notes += not_tried(day)
     outcome.results = conclude(day)
     counts = "select count(*), count(proved_cause), count(distinct finding) from resolved"
     outcome.usage |= zip(COUNTS, database.execute(counts).fetchall()[0], strict=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from .books import Standards
-from .cases import MOST_LINES, Case, fetch_cases
+from .cases import Case, fetch_cases
 from .claims import Claim, Verdict
 from .critic import Critic
 from .day import Day
@@ -39,7 +39,7 @@ class Bench:
         self.prepare([claim.break_id])
         if case := self._cases[claim.break_id]:
             return self._critic.judge(case, claim)
-        return Verdict(claim, None, f"There is no such break of at most {MOST_LINES:,} lines.")
+        return Verdict(claim, None, "There is no such break, or it is too large for a proof.")
 
     def prepare(self, break_ids: Sequence[str]) -> None:
         """Fetch at one go the cases of the claims to come."""

@@ -14,14 +14,17 @@ from .claims import Citation, Rejected
 from .day import OWN, Day
 from .terms import Term
 
-#: A line's fields, with its `side` (0 or 1), its `RECORD` and its `SOURCE` (file and row).
+#: A line's fields, with its `side` (0 or 1), its `RECORD`, its `SOURCE` (file and row) and its `DAY`:
+#: its posting date, or else the day on which it was read.
 Line = dict[str, Any]
 #: No field of the user's own starts with an underscore.
-RECORD, SOURCE, _CASE = "_record", "_source", "_case"
+RECORD, SOURCE, DAY, _CASE = "_record", "_source", "_day", "_case"
 
 LEFT, RIGHT = 0, 1
 #: A larger break gets a suspected cause only.
 MOST_LINES = 1000
+#: So does one with a fee of this size. It is no fee, and enough of them would add up to more than a number holds.
+FEE_LIMIT = 10**12
 
 
 @dataclass(slots=True)
@@ -85,7 +88,7 @@ def fetch_cases(day: Day, terms: dict[str, Term], numbers: Iterable[int]) -> dic
     """These cases and their neighbours, read from the day's own tables."""
     database = day.database
     database.register("asked", pa.table({"number": pa.array(numbers, pa.int64())}))
-    day.run("wanted", most_lines=str(MOST_LINES))
+    day.run("wanted")
     cases = {head[0]: Case(*head) for head in database.execute("from wanted").fetchall()}
     for line in _lines(day, "case_lines", "'line:' || line"):
         cases[line[_CASE]].lines[line["side"]].append(line)
@@ -110,9 +113,9 @@ def _lines(day: Day, table: str, record: str) -> list[Line]:
     fields = [name for name in day.fields if name not in OWN or name in day.keys]
     query = f"""
         select number, {record}, (side = 'right')::int, path || ', row ' || row_number,
-            {", ".join(map(day.column, fields))}
+            coalesce(posting_date, read_on), {", ".join(map(day.column, fields))}
         from {table} semi join wanted using (number) order by line, 2"""
-    names, found = (_CASE, RECORD, "side", SOURCE, *fields), day.database.sql(query).to_arrow_table()
+    names, found = (_CASE, RECORD, "side", SOURCE, DAY, *fields), day.database.sql(query).to_arrow_table()
     return list(map(dict, map(zip, repeat(names), zip(*map(_values, names, found.columns), strict=True))))
 
 

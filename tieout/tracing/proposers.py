@@ -8,7 +8,7 @@ from math import prod
 from ..database import literal
 from ..plugins import find_proof
 from .books import CENT, ONE, SMALL_UNIT, Standards, total
-from .cases import LEFT, MOST_LINES, RECORD, RIGHT, Case, Line
+from .cases import LEFT, RECORD, RIGHT, Case, Line
 from .claims import Citation, Claim, Correction, Rejected
 from .proofs import Method
 from .proofs.fx import rates_for
@@ -35,7 +35,6 @@ class Proposers:
             day.run("repeats", has_several_lines=_SEVERAL_LINES)
         found = day.run(
             "leads",
-            most_lines=str(MOST_LINES),
             has_reference_rates=str(bool(standards.rates)),
             terms=_TERMS if fitted else "",
             counterparts=day.text("leads_from_clusters") if day.count("cases where cluster is not null") else "",

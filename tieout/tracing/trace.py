@@ -12,6 +12,7 @@ from ..store.parquet import read_table
 from ..store.views import Shelf
 from . import docket
 from .bench import Bench
+from .cases import FEE_LIMIT, MOST_LINES
 from .day import Day
 from .references import EvidenceFile, schedules, terms_in
 from .resolver import resolve
@@ -49,6 +50,8 @@ def open_cases(day: Day, objects: Objects, shelf: Shelf) -> None:
         breaks=tables["breaks"],
         break_lines=tables["break_lines"],
         is_suggested=f"line in (select unnest([line, candidate]) from {suggested})" if suggested else "false",
+        most_lines=str(MOST_LINES),
+        fee_limit=str(FEE_LIMIT),
         weekend=f"{list(day.calendar.weekend)}::int[]",
         holidays=f"{literals(day.calendar.holidays)}::date[]",
         windows=f"([{', '.join('null' if days is None else str(days) for days in day.windows)}]::int[])",
@@ -73,6 +76,17 @@ def prove(day: Day, terms: Sequence[Term]) -> Bench:
         bench = Bench(day, terms)
         docket.start(day, bench.settle())
     return bench
+
+
+def not_tried(day: Day) -> list[str]:
+    """A note on each kind of break that is too large for a proof."""
+    kinds = (
+        f"of more than {MOST_LINES:,} lines",
+        f"with a fee of {FEE_LIMIT:,} or more (check what `columns` maps as `fee`)",
+    )
+    query = "select count(*) filter (has_too_many_lines), count(*) filter (has_too_large_a_fee) from cases"
+    found = zip(kinds, day.database.execute(query).fetchall()[0], strict=True)
+    return [f"Breaks {kind}, on which no proof was tried: {count:,}." for kind, count in found if count]
 
 
 def conclude(day: Day) -> dict[str, str]:

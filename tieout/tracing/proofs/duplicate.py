@@ -2,7 +2,7 @@
 
 from ...fields import DATES, MEASURES
 from ..books import ZERO, Books, Wording, Words, shown
-from ..cases import LEFT, RECORD, RIGHT, SOURCE, Line
+from ..cases import DAY, LEFT, RECORD, RIGHT, SOURCE, Line
 from ..claims import Citation, Rejected
 from .counterpart import is_a_name
 
@@ -26,8 +26,6 @@ def posted_twice(books: Books, cites: tuple[Citation, ...]) -> Words:
             raise Rejected("No line of this break agrees with the cited one in everything.")
         if any(_reverses(line, original, reference) for line in records.values()):
             raise Rejected("The cited line was reversed, so posting it again is no duplicate.")
-        if sum(_repeats(books, copies[0], twin) for twin in books.case.twins) > 1:
-            raise Rejected("Such a line was matched on several days, so it recurs, as an accrual does.")
         repeats |= {copy[RECORD]: (copy, original) for copy in copies}
     sides = {copy["side"] for copy, _ in repeats.values()}
     if len(sides) > 1:
@@ -37,8 +35,8 @@ def posted_twice(books: Books, cites: tuple[Citation, ...]) -> Words:
 
 
 def _repeats(books: Books, line: Line, original: Line) -> bool:
-    """Rent has one reference and amount every month, and an accrual one trade date too, so all dates must agree."""
-    same = (*books.standards.day.identifiers, *MEASURES, "fee", *DATES)
+    """Rent has one reference and amount every month, and an accrual one trade date too, so all days must agree."""
+    same = (*books.standards.day.identifiers, *MEASURES, "fee", *DATES, DAY)
     return line is not original and all(line.get(field) == original.get(field) for field in same)
 
 

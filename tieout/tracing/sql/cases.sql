@@ -18,8 +18,10 @@ with sides as (
         min(line) filter (side = 'right') as right_line,
         min(line) filter (side = 'left' and fee <> 0) as left_fee_line,
         min(line) filter (side = 'right' and fee <> 0) as right_fee_line,
-        abs(sum(fee) filter (side = 'left')) as left_fee,
-        abs(sum(fee) filter (side = 'right')) as right_fee,
+        abs(sum(fee) filter (side = 'left' and abs(fee) < {fee_limit})) as left_fee,
+        abs(sum(fee) filter (side = 'right' and abs(fee) < {fee_limit})) as right_fee,
+        count(*) > {most_lines} as has_too_many_lines,
+        count(*) filter (abs(fee) >= {fee_limit}) > 0 as has_too_large_a_fee,
         sum(if(side = 'left', {value}, -{value})) as net,
         min({walls}) as walls,
         count(fx_rate) filter (side = 'left') > 0 and count(fx_rate) filter (side = 'right') > 0 as both_state_rates,
@@ -38,6 +40,7 @@ cases as (
     select sides.*, break_id, bucket, key, entity, asset_class, account, security, currency, material, size,
         coalesce(breaks.first_seen, {today}) as first_seen, left_lines, right_lines,
         difference, base_difference, quantity_difference,
+        not (has_too_many_lines or has_too_large_a_fee) as is_tried,
         left_lines > 0 and right_lines > 0 as is_two_sided,
         case when left_lines = 0 then 'left' when right_lines = 0 then 'right' end as lacking,
         coalesce(left_amount, 0) as left_amount, coalesce(right_amount, 0) as right_amount,
@@ -66,7 +69,7 @@ join calendar as starts on starts.day = waits.since
 left join calendar as ends on ends.ordinal = starts.ordinal + waits.lag_days and ends.is_open;
 
 create table matched_lines as
-select {today} as date, line, side, path, row_number, {columns}, {unmapped} from held_lines limit 0;
+select {today} as date, line, side, path, row_number, read_on, {columns}, {unmapped} from held_lines limit 0;
 create table twins as select null::text as record, null::bigint as number, *, true as is_alike from matched_lines;
 create table sightings (break_id text, date date, doubt text);
 create table term_fits (number bigint, break_id text, id text)

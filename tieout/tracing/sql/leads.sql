@@ -13,7 +13,7 @@ with measured as (
                     [abs(left_base), abs(right_base)]]
             ]] as scaled
     from cases
-    where left_lines + right_lines <= {most_lines}
+    where is_tried
 ),
 
 screened as (

@@ -3,7 +3,4 @@
 insert into sightings
 select break_id, {today}, 'its partner may have come before the days that were searched'
 from open_lines
-where is_alone and not carried and coalesce(dated < {horizon}, reference is null);
-
--- Rent has one reference and amount every month, so with no date to go by, an old line is no twin.
-delete from matched_lines where date < {horizon} and posting_date is null and trade_date is null
+where is_alone and not carried and coalesce(dated < {horizon}, reference is null)

@@ -1,6 +1,6 @@
 -- met_lines: the lines in `met`, whole.
 create table met_lines as
-select date, line, side, path, row_number, pass, bucket, is_offset, {mapped}, {unmapped}
+select date, line, side, path, row_number, read_on, pass, bucket, is_offset, {mapped}, {unmapped}
 from searched.main.lines semi join met using (date, line)
 where list_contains({dates}::date[], date);
 

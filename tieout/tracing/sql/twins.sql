@@ -1,7 +1,7 @@
 -- twins: one row for a one-sided break and a matched line that one of its lines may repeat, or that reversed one.
 create or replace table twins as
 with lonely as (
-    select number, side, {identifiers} as identity, {value} as value, posting_date
+    select number, side, {identifiers} as identity, {value} as value, coalesce(posting_date, read_on) as day
     from case_lines
     where number in (select number from cases where lacking is not null)
         and {reference} in (select {reference} from matched_lines)
@@ -12,7 +12,7 @@ unlike as (
     select *, {identifiers} as identity, {value} as value
     from matched_lines
     qualify row_number() over (
-        partition by side, identity, amount, quantity, base_amount, coalesce(posting_date, date), trade_date
+        partition by side, identity, amount, quantity, base_amount, coalesce(posting_date, read_on), trade_date
         order by date, line
     ) = 1
 ),
@@ -22,11 +22,11 @@ ranked as (
     from lonely
     join unlike on unlike.side = lonely.side and unlike.identity is not distinct from lonely.identity
         and abs(unlike.value) = abs(lonely.value)
-    -- With no posting date to go by, a twin from a second day shows that the item recurs.
     qualify row_number() over (
-        partition by lonely.number, lonely.identity, lonely.value, lonely.posting_date, is_alike
-        order by unlike.posting_date is distinct from lonely.posting_date, unlike.date desc, unlike.line
-    ) <= if(lonely.posting_date is null, 2, 1)
+        partition by lonely.number, lonely.identity, lonely.value, lonely.day, is_alike
+        order by coalesce(unlike.posting_date, unlike.read_on) is distinct from lonely.day,
+            unlike.date desc, unlike.line
+    ) = 1
 )
 
 select distinct 'line:' || if(date = {today}, '', date || ':') || line as record, * from ranked;

@@ -4,5 +4,5 @@ select number, break_id, bucket = 'timing_break' as is_timing_break, currency, w
     is_mirrored, is_mirror_unnamed
 from cases
 where coalesce(cluster, number) in (select coalesce(cluster, number) from cases semi join asked using (number))
-    and left_lines + right_lines <= {most_lines}
+    and is_tried
 order by number
