@@ -1,6 +1,6 @@
 """The workbook, reopened as a reader would find it, must show the revision's figures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from decimal import Decimal
 from itertools import takewhile
@@ -13,18 +13,22 @@ from tieout.days.history import History
 from tieout.days.revision import Attachment, CheckResult, Revision
 from tieout.errors import SystemFault, quote
 from tieout.fields import EXACT
-from tieout.matching.summary import Summary
+from tieout.matching.summary import BUCKETS, RollForward, Summary, Total
 from tieout.project import Project
 from tieout.reports.sheets.figures import DIGITS_KEPT, added
-from tieout.reports.sheets.table import DOES_NOT_TIE
+from tieout.reports.sheets.table import DOES_NOT_TIE, Row
 from tieout.reports.workbook import WITH_TOTALS, issue_workbook
 from tieout.reports.workbook.breaks import DIFFERENCES
+from tieout.reports.workbook.cover import MOST_TOTALS
+from tieout.reports.workbook.movements import STEPS
 from tieout.rulebook.words import counted, titled
 from tieout.store.objects import sha256_of
 
 Grid = list[list[Any]]
 #: The row and column of each formula, by sheet.
 Formulas = dict[str, list[tuple[int, int]]]
+#: Some cells of a row, and the figures that they should hold.
+Pairing = tuple[Sequence[Any], Sequence[Decimal | int]]
 
 
 def new_edition(project: Project, revision: Revision) -> Attachment:
@@ -63,8 +67,8 @@ def _faults(path: Path, revision: Revision, formulas: Formulas | None) -> Iterat
     if not any(revision.outcome.digest in row for row in sheets["Cover"]):
         yield "its cover lacks the digest"
     yield from _list_faults(sheets, revision.outcome.summary)
-    yield from _total_faults(sheets, revision.outcome.summary)
     yield from _formula_faults(sheets, formulas or _formulas_in(path))
+    yield from _figure_faults(sheets, revision.outcome.summary)
 
 
 def _list_faults(sheets: dict[str, Grid], summary: Summary) -> Iterator[str]:
@@ -73,25 +77,72 @@ def _list_faults(sheets: dict[str, Grid], summary: Summary) -> Iterator[str]:
     count = len(listed) + sum(int(row["Breaks"]) for row in more)
     if count != summary.breaks:
         yield f"it lists {counted(count, 'break')} of {summary.breaks:,}"
-    in_currency: dict[str, list[dict[str, Any]]] = {}
-    for row in listed + more:
-        in_currency.setdefault(row.get("Currency", ""), []).append(row)
+    in_currency = _by_currency(listed + more)
     for total in summary.totals:
         title, rows = DIFFERENCES[total.measure].title, in_currency.get(total.currency or "", [])
-        if (found := added(_number(row.get(title, "")) for row in rows)) != total.break_difference:
+        if (found := _sum(rows, title)) != total.break_difference:
             yield f"its breaks add up to {quote(found)}, not {quote(total.break_difference)}"
 
 
-def _total_faults(sheets: dict[str, Grid], summary: Summary) -> Iterator[str]:
-    shown = {(row["Measure"], row.get("Currency", "")): row for row in _table(sheets.get("Checks", []), "Measure")}
+def _figure_faults(sheets: dict[str, Grid], summary: Summary) -> Iterator[str]:
+    pairings = {"Checks": _on_checks, "Cover": _on_cover, "Summary": _on_summary, "Roll-forward": _on_roll_forward}
+    for name, pairing in pairings.items():
+        for cells, figures in pairing(sheets.get(name, []), summary):
+            for cell, figure in zip(cells, figures, strict=True):
+                if _number(cell) != figure:
+                    yield f"its {name} sheet shows {quote(cell)} in place of {quote(figure)}"
+
+
+def _on_checks(grid: Grid, summary: Summary) -> Iterator[Pairing]:
+    shown = {(row["Measure"], row.get("Currency", "")): row for row in _table(grid, "Measure")}
     for total in summary.totals:
         row = list(shown[titled(total.measure), total.currency or ""].values())
-        difference = EXACT.subtract(total.left_total, total.right_total)
-        sides = (total.left_total, total.right_total, difference)
-        expected = (*sides, total.break_difference, total.absorbed, total.written_off, 0)
-        for figure, cell in zip(expected, row[-len(expected) - 1 : -1], strict=True):
-            if _number(cell) != figure:
-                yield f"its Checks sheet shows {quote(cell)} in place of {quote(figure)}"
+        figures = (*_sides(total), total.break_difference, total.absorbed, total.written_off, 0)
+        yield row[-len(figures) - 1 : -1], figures
+
+
+def _on_cover(grid: Grid, summary: Summary) -> Iterator[Pairing]:
+    """It repeats the first measure's totals."""
+    if measure := min((total.measure for total in summary.totals), key=list(DIFFERENCES).index, default=None):
+        totals = sorted((total for total in summary.totals if total.measure == measure), key=_currency)
+        rows = _below(grid, f"{titled(measure)} control totals")
+        for place, total in enumerate(totals[:MOST_TOTALS], 1):
+            yield rows[place][1:4], _sides(total)
+
+
+def _on_summary(grid: Grid, summary: Summary) -> Iterator[Pairing]:
+    rows = _table(_below(grid, "By bucket"), "Bucket")
+    for title, counts in (("Lines", summary.lines_by_bucket), ("Breaks", summary.breaks_by_bucket)):
+        figures = [*(counts.get(bucket, 0) for bucket in BUCKETS), sum(counts.values())]
+        yield [row[title] for row in rows[: len(figures)]], figures
+    totals = [total for total in summary.totals if total.measure != "quantity"]
+    for heading in ("Differences by bucket", "Differences by cause") if summary.breaks and totals else ():
+        *rows, footer = _table(_below(grid, heading))
+        yield [_sum(rows, "Breaks"), footer["Breaks"]], [summary.breaks] * 2
+        in_currency = _by_currency(rows)
+        for total in totals:
+            title, ours = f"Net {DIFFERENCES[total.measure].title.lower()}", in_currency.get(_currency(total), [])
+            yield [_sum(ours, title)], [total.break_difference]
+            if len(ours) == len(rows):  # several currencies have no total
+                yield [footer[title]], [total.break_difference]
+
+
+def _on_roll_forward(grid: Grid, summary: Summary) -> Iterator[Pairing]:
+    has_amounts = any(total.measure == "amount" for total in summary.totals)
+    for way in ("count", "amount") if has_amounts else ("count",):
+        rows = _by_currency(_table(_below(grid, f"Open breaks, by {way}")))
+        for move in summary.roll_forward:
+            row = rows[_currency(move)][0]
+            steps = [getattr(move, f"{step}_{way}", 0) for step in STEPS]
+            yield [row[title] for title in STEPS.values()], steps
+
+
+def _sides(total: Total) -> tuple[Decimal, Decimal, Decimal]:
+    return total.left_total, total.right_total, EXACT.subtract(total.left_total, total.right_total)
+
+
+def _currency(figures: Total | RollForward) -> str:
+    return figures.currency or ""
 
 
 def _formula_faults(sheets: dict[str, Grid], formulas: Formulas) -> Iterator[str]:
@@ -120,15 +171,32 @@ def _formulas_in(path: Path) -> Formulas:
         }
 
 
-def _table(grid: Grid, heading: str) -> list[dict[str, Any]]:
-    """The rows under the first header that has this heading, down to the next note or gap."""
+def _below(grid: Grid, heading: str) -> Grid:
+    return next((grid[number + 1 :] for number, row in enumerate(grid) if row[0] == heading), [])
+
+
+def _table(grid: Grid, heading: str | None = None) -> list[Row]:
+    """The rows under the first header, or the first that has this heading, down to the next note or gap."""
     for number, header in enumerate(grid):
-        if heading in header[:2] and sum(map(bool, header)) > 1:
+        if heading in (None, *header[:2]) and sum(map(bool, header)) > 1:
             rows = takewhile(lambda row: any(cell != "" for cell in row[1:]), grid[number + 1 :])
             return [{title: cell for title, cell in zip(header, row, strict=True) if title} for row in rows]
     return []
 
 
-def _number(cell: str | float) -> Decimal:
+def _by_currency(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    found: dict[str, list[Row]] = {}
+    for row in rows:
+        found.setdefault(row.get("Currency", ""), []).append(row)
+    return found
+
+
+def _sum(rows: Sequence[Row], title: str) -> Decimal:
+    return added(_number(row.get(title, "")) for row in rows)
+
+
+def _number(cell: str | float | Decimal) -> Decimal:
     """A figure too long for a cell stands there as text."""
+    if isinstance(cell, Decimal):
+        return cell
     return Decimal(cell.replace(",", "") or 0) if isinstance(cell, str) else Decimal(f"{cell:.{DIGITS_KEPT}g}")

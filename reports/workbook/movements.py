@@ -13,7 +13,7 @@ from .breaks import AGE_BAND, BREAK, CURRENCY, Breaks, field_column, line_column
 from .day import Day
 from .ties import STATUS
 
-_STEPS = {"opening": "Opening", "new": "New", "changed": "Changed", "cleared": "Less cleared", "closing": "Closing"}
+STEPS = {"opening": "Opening", "new": "New", "changed": "Changed", "cleared": "Less cleared", "closing": "Closing"}
 #: The two ways of rolling breaks forward: the kind of figure, and the column of the list of breaks that it adds up.
 _WAYS: dict[str, tuple[Kind, str]] = {"count": ("count", "count"), "amount": ("money", "difference")}
 
@@ -32,7 +32,7 @@ def roll_forward(sheet: Sheet, revisions: Sequence[Revision], breaks: Breaks, da
             | {step: first.get(currency, {}).get(f"{step}_{way}", 0) for step in ("opening", *flows)}
             for currency in currencies
         ]
-        titles = _STEPS | {"listed": "Open on the list of breaks", "unexplained": "Left over"}
+        titles = STEPS | {"listed": "Open on the list of breaks", "unexplained": "Left over"}
         columns = [Column(name, title, kind, always=True) for name, title in titles.items()]
         sheet.heading(f"Open breaks, by {way}")
         table = sheet.table([CURRENCY, *columns, STATUS], rows)
@@ -54,7 +54,7 @@ def daily_movements_sheet(book: Book, revisions: Sequence[Revision]) -> Table | 
         columns = [
             Column(f"{step}_{way}", f"{step.capitalize()} {way}", kind)
             for way, (kind, _) in _WAYS.items()
-            for step in _STEPS
+            for step in STEPS
             if f"{step}_{way}" in moves[0]
         ]
         sheet = book.sheet("Daily movements", "Each day's roll-forward. One day's closing is the next day's opening.")

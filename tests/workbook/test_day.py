@@ -261,6 +261,11 @@ def test_the_check_fails_on_a_workbook_that_is_not_the_days(books, mixed):
     faults = {
         ("worksheets/sheet5.xml", "<v>-12.5</v>", "<v>-12.4</v>"): "its breaks add up to “-12.6”",
         ("worksheets/sheet3.xml", "<v>-12.69</v>", "<v>0</v>"): "its Checks sheet shows “0.0” in place of “-12.69",
+        ("worksheets/sheet1.xml", "<v>-12.69</v>", "<v>-12.6</v>"): "its Cover sheet shows “-12.6” in place of “-12.69",
+        ("worksheets/sheet2.xml", "</f><v>4</v>", "</f><v>3</v>"): "its Summary sheet shows “3.0” in place of “4”",
+        ("worksheets/sheet2.xml", "<v>-12.5</v>", "<v>-12</v>"): "its Summary sheet shows “-12.2” in place of “-12.7",
+        ("worksheets/sheet4.xml", "</f><v>-12.7</v>", "</f><v>0</v>"): "its Roll-forward sheet shows “0.0” in place",
+        ("worksheets/sheet4.xml", "</f><v>2</v>", "</f><v>1</v>"): "its Roll-forward sheet shows “1.0” in place of “2”",
         ("worksheets/sheet2.xml", "</f><v>-12.5</v>", "</f>"): "holds nothing",
         ("worksheets/sheet4.xml", "<v>Ties</v>", "<v>Does not tie</v>"): "holds “Does not tie”",
         ("sharedStrings.xml", revision.outcome.digest, "0" * 64): "its cover lacks the digest",
