@@ -83,7 +83,7 @@ def issue_period(project: Project, period: Period) -> str:
         notes = _days_sheets(book, project, period)
         daily = daily_movements_sheet(book, period.revisions)
         position = position_sheets(book, day, period.revisions, daily)
-        with closing(open_days(objects, period.revisions, ["cleared"])[0]) as database:
+        with closing(open_days(objects, period.revisions, ["cleared"])) as database:
             cleared_sheet(book, database)
         versions = {revision.pins.terms.rule_hash: revision.pins.terms for revision in period.revisions}
         for number, terms in enumerate(versions.values(), 1):

@@ -29,7 +29,7 @@ def decide(books, *decisions):
     normalized = {side: normalize(objects, pins.terms, side, pins.side(side)) for side in SIDES}
     outcome = reconcile(connect(), objects, pins.model_copy(update={"decisions": tuple(made)}), normalized)
     assert outcome.digest != revision.outcome.digest
-    database, _ = open_days(objects, [revision.model_copy(update={"outcome": outcome})])
+    database = open_days(objects, [revision.model_copy(update={"outcome": outcome})])
     return outcome.summary, dict(database.sql("select id, bucket from lines").fetchall())
 
 

@@ -40,7 +40,7 @@ def test_ten_thousand_false_claims_prove_nothing(tmp_path):
     *_, revision = (publish_unchecked(project, RECON, day) for day in DAYS)
     objects, methods = project.store.objects, catalogue()
     assert SHAPES.keys() == methods.keys()
-    with closing(open_days(objects, [revision])[0]) as database:
+    with closing(open_days(objects, [revision])) as database:
         rules = rules_of(objects, revision.pins.terms)
         day = Day(database, rules, calendar_of(objects, revision.pins.terms), revision.date)
         open_cases(day, objects, shelf_of(revision))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from ..database import Database, connect
 from ..rulebook.calendar import Calendar
@@ -30,10 +29,11 @@ def shelf_of(revision: Revision, trace: Attachment | None = None) -> Shelf:
     return Shelf(revision.recon, revision.date, (trace.tables if trace else {}) | revision.outcome.tables)
 
 
-def open_days(objects: Objects, days: Sequence[Revision], names: Iterable[str] = VIEWS) -> tuple[Database, list[Path]]:
-    """The views over just these revisions, with no trace, and the files that they read (for `confine`)."""
+def open_days(objects: Objects, days: Sequence[Revision], names: Iterable[str] = VIEWS) -> Database:
+    """The views over just these revisions, with no trace."""
     database = connect()
-    return database, create_views(database, objects, [shelf_of(day) for day in days], names)
+    create_views(database, objects, [shelf_of(day) for day in days], names)
+    return database
 
 
 def open_traced(store: Store, revision: Revision, trace: Attachment | None, names: Iterable[str] = VIEWS) -> Database:

@@ -66,7 +66,7 @@ def habits_of(store: Store, recon: str, rules: Rules) -> list[Habit]:
     for (day, number), taken in by_revision.items():
         revision = history.revisions(day, day)[number - 1]
         calendar, lines = calendar_of(store.objects, revision.pins.terms), defaultdict(list)
-        with closing(open_days(store.objects, [revision], ["break_lines"])[0]) as database:
+        with closing(open_days(store.objects, [revision], ["break_lines"])) as database:
             names = [shown.break_id for decision in taken for shown in decision.breaks]
             for line in rows(database, "from break_lines where break_id in (select unnest(?::text[]))", [names]):
                 lines[line["break_id"]].append(line)

@@ -147,7 +147,7 @@ def _stale_rates(project: Project, revision: Revision) -> Iterator[str]:
         return
     with (
         project.rehearsal(terms.recon) as copy,
-        closing(open_days(copy.store.objects, [revision], ["lines"])[0]) as database,
+        closing(open_days(copy.store.objects, [revision], ["lines"])) as database,
     ):
         used = {name.upper() for (name,) in database.execute("select distinct currency from lines").fetchall() if name}
         used -= {(rules.base_currency or "").upper()}
@@ -191,5 +191,5 @@ def _usual(values: Sequence[float]) -> tuple[float, float]:
 def _sample(project: Project, day: Revision) -> tuple[Sampled, ...]:
     """The digest is the seed: nobody can choose the sample, and an auditor can draw it again."""
     parameters = {"seed": day.outcome.digest, "by_people": [HAND_MATCH, WRITE_OFF], "most": SAMPLE, "rows": MOST_ROWS}
-    with closing(open_days(project.store.objects, [day], ["lines"])[0]) as database:
+    with closing(open_days(project.store.objects, [day], ["lines"])) as database:
         return tuple(Sampled(**row) for row in rows(database, sql(__package__, "sample"), parameters))
