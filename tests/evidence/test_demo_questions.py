@@ -16,6 +16,7 @@ from asking import ask, journal_of
 from mcp import Client, StdioServerParameters
 
 from tieout.evidence import Context, supply
+from tieout.evidence.providers.records import MASKED_FILE
 from tieout.review.access import Person
 from tieout.review.settings import Role
 
@@ -252,3 +253,23 @@ def test_a_question_that_reads_two_ways_gets_the_best_of_each(demo):
         "2 for 1",
         "corporate_action",
     }
+
+
+def test_a_balance_is_never_given_in_another_currency(demo):
+    assert not any(ask(demo, f"What is the balance of account 1010 in {name}?") for name in ("EUR", "CHF"))
+
+
+def test_a_side_that_narrows_a_total_is_in_read_as(demo):
+    found = ask(demo, "How many USD breaks with the administrator?")
+    assert "administrator" in found.understood and {each.recon for each in found} == {"administrator"}
+
+
+def test_two_days_that_are_set_against_each_other_both_count(demo):
+    assert "from 2026-03-04 to 2026-03-12" in ask(demo, "What changed, 4 March vs 12 March?").understood
+
+
+def test_a_role_that_masks_accounts_is_answered_without_file_names_or_balances(demo):
+    context = Context(demo.project, Person("tester", {"limited": Role(can=["ask"], mask=["account"])}))
+    for question in ("What is the price of NRDH?", "What is the match rate?", "Did 25,777.96 match?"):
+        assert {cited.path for each in supply(question, context) for cited in each.citations} == {MASKED_FILE}
+    assert not supply("What are the bank balances?", context)

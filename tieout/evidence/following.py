@@ -14,7 +14,7 @@ from ..model import canonical
 from ..review.access import Person, open_views
 from ..store import Store, schema
 from ..tracing.evidence import Citation, Evidence
-from .providers.records import line_values
+from .providers.records import MASKED_FILE, line_values
 from .shelves import published_days
 from .supplying import ACTION, Context, cleared, journalled
 
@@ -63,7 +63,8 @@ def _open(context: Context, person: Person, evidence: Evidence, citation: Citati
     )
     if not (recon and citation.sha256 and citation.row_number) or evidence.evidence_type == "definition":
         return [row.model_copy(update={"source": evidence.source})]
-    read = sa.select(files.date).filter_by(recon=recon, sha256=citation.sha256, path=citation.path)
+    read = sa.select(files.date).filter_by(recon=recon, sha256=citation.sha256)
+    read = read if citation.path == MASKED_FILE else read.filter_by(path=citation.path)
     days = [day for (day,) in project.store.records.rows(read.order_by(files.date.desc()).limit(1))]
     lines, fields = [], list(STANDARD)
     for day in days:

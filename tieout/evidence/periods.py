@@ -18,15 +18,15 @@ _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d))?"
 _UNIT = "(?P<unit>week|month|quarter|year)"
 _LEAD = (
     r"(?:(?P<lead>since|after|before|until|up to|as of|as at|(?:at |by )?(?:the )?end of|in|on|during|for|from|between"
-    r"|and|or|to|through|till|[-–]) )?(?:the )?"
+    r"|and|or|to|through|till|versus|vs|[-–]) )?(?:the )?"
 )
 _OPENING, _CLOSING, _JOINING = (
     {"since", "after"},
     {"before", "until", "till", "up to"},
-    {"and", "or", "to", "through", "-", "–"},
+    {"and", "or", "to", "through", "versus", "vs", "-", "–"},
 )
 _WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)}|mon|tues?|weds?|thu(?:rs?)?|fri)"
-#: Beside a date, a weekday adds nothing.
+#: Beside a date, a weekday only checks it.
 _ON = f"(?:{_WEEKDAY},? (?:the )?)?"
 _COUNTS = "a two three four five six seven eight nine ten".split()  # noqa: SIM905
 _LENGTH = rf"(?P<count>\d{{1,4}}|{'|'.join(_COUNTS)}) (?P<unit>day|week)s?"
@@ -72,6 +72,8 @@ def take_period(text: str, today: date, named: Mapping[str, Period], first: date
             parts = {name: part.lower() for name, part in found.groupdict().items() if part} | {"first": str(first)}
             try:
                 span, lead = read(parts, today), parts.get("lead", "")
+                if span and "weekday" in parts:
+                    _check_weekday(found[0], parts["weekday"], span.last)
                 spans.extend([(lead, _led(span, lead, today))] if span else [])
             except (ValueError, OverflowError):
                 raise Unclear(f"{quote(found[0])} is no date. Which day do you mean? Write it as {today}.") from None
@@ -84,6 +86,11 @@ def take_period(text: str, today: date, named: Mapping[str, Period], first: date
     for pattern, read in (own | (_FORMS if re.search(_OF_TIME, text) else {})).items():
         text = re.sub(rf"(?<![\w/.-]){_LEAD}(?:{pattern})(?![\w/-]|[.,]\d)", taking(read), text, flags=re.IGNORECASE)
     return (_joined(spans) if len(spans) > 1 else spans[0][1] if spans else None), text
+
+
+def _check_weekday(typed: str, weekday: str, day: date) -> None:
+    if not (actual := WEEKDAYS[day.weekday()]).startswith(weekday[:3]):
+        raise Unclear(f"{day} is a {actual.title()}. Which day do you mean by {quote(typed)}?")
 
 
 def _joined(spans: Sequence[tuple[str, Span]]) -> Span:

@@ -14,7 +14,7 @@ from ..rulebook.words import listed
 from .glossary import Glossary, Period, Task, Term, Unclear
 from .periods import Span, take_period
 from .sizes import NUMBER, take_limits, take_sizes
-from .vocabulary import FILLER, VOCABULARY, Lexicon, Sense, alike, phrases_of
+from .vocabulary import FILLER, SKIPPED, VOCABULARY, Lexicon, Sense, alike, phrases_of
 
 LONGEST_QUESTION = 500
 LONGEST_NAME_WORDS = 4
@@ -41,6 +41,8 @@ _EXCLUDING = (
     rf"|not (?:new|overdue)|non[ -]?{_MAJOR}"
     rf"|(?:non[ -]?|not (?:an? |due to |caused by )?)(?:{'|'.join(VOCABULARY['causes'])}))\b"
 )
+#: These may stand between "not" and what it leaves out.
+_LINKING = SKIPPED | {"in", "for", "with", "from", "to", "by", "owned", "assigned", "due", "caused"}
 #: Where a word can only be a name, however it is typed.
 _NAMING = (
     r"(?i)\b(?:(?:the|our|my) (\w+) (?:accounts?|acct|funds?|portfolios?|entity)\b(?! \w*\d)"
@@ -62,8 +64,10 @@ class Question:
     """The parts of the rules that it asks for."""
     terms: dict[str, Term] = field(default_factory=dict)
     """The glossary's terms that it uses."""
+    typed: dict[str, str] = field(default_factory=dict)
+    """Its own words for each of them."""
     periods: dict[str, Period] = field(default_factory=dict)
-    """And its periods."""
+    """The glossary's periods that it uses."""
     recons: set[str] = field(default_factory=set)
     """Those that it names, itself or through a term."""
     hinted: set[str] = field(default_factory=set)
@@ -124,7 +128,7 @@ def read_question(
     question.period, rest = take_period(rest, books.last, glossary.periods, books.first)
     for pattern, plainly in _PLAINLY.items():
         rest = re.sub(pattern, plainly, rest, flags=re.IGNORECASE)
-    question.rounded, rest = take_sizes(_take_terms(question, rest, glossary))
+    question.rounded, rest = take_sizes(_take_terms(question, rest, glossary, outlines))
     lexicon = Lexicon(_own_phrases(outlines, rest.lower()))
     for word in set(re.findall(r"(?<![\w-])[a-z]+(?![\w-])", rest)):  # any other may be a name
         if keyword := lexicon.respell(word):
@@ -133,10 +137,10 @@ def read_question(
     question.limits, rest = take_limits(rest, has_ranges=not is_of_accounts)
 
     tokens, senses = _TOKEN.findall(rest), defaultdict(set)
-    keywords: set[int] = set()
+    keywords: dict[int, str] = {}  # by place, the section of the vocabulary
     for (section, name), places in lexicon.find(["usa" if token == "US" else token for token in tokens]):
         senses[section].add(name)
-        keywords |= places
+        keywords |= dict.fromkeys(places, section)
         if section == "currencies":
             question.names.add(name)
             question.required |= {name} - {"USD"}  # "dollars" may be any of a dozen currencies, or just money
@@ -146,19 +150,26 @@ def read_question(
     _take_names(question, tokens, keywords)
     question.undefined = {word.upper() for found in re.findall(_NAMING, rest) for word in found} & question.loose
     question.required, question.loose = question.required | question.undefined, question.loose - question.undefined
+    _refuse_exclusion(question, rest, tokens, keywords)
     _ask_back(question, rest, glossary, knows)
     return question
 
 
-def _take_terms(question: Question, text: str, glossary: Glossary) -> str:
+def _take_terms(question: Question, text: str, glossary: Glossary, outlines: Outlines) -> str:
+    """A term of reconciliations that the asker does not see is read as if the glossary lacked it."""
     question.periods = {name: each for name, each in glossary.periods.items() if name.lower() in question.text.lower()}
-    spellings = {spelling: name for name, term in glossary.terms.items() for spelling in (name, *term.also)}
+    seen = {name for name, term in glossary.terms.items() if not term.recon or outlines.keys() & term.recon}
+    spellings = {
+        spelling: name
+        for name, term in glossary.terms.items()
+        if name in seen and (not term.one_of or seen.intersection(term.one_of))
+        for spelling in (name, *term.also)
+    }
     for spelling in sorted(spellings, key=len, reverse=True):
         spelt = "[ _-]".join(map(re.escape, re.split(r"[\s_-]+", spelling.strip())))
-        text, found = re.subn(
-            rf"(?i)(?<![\w-]){spelt.replace('account', 'a(?:ccount|cct|/c)')}s?(?![\w-])", " | ", text
-        )
-        if found:
+        pattern = rf"(?i)(?<![\w-]){spelt.replace('account', 'a(?:ccount|cct|/c)')}s?(?![\w-])"
+        if found := re.search(pattern, text):
+            text, question.typed[spellings[spelling]] = re.sub(pattern, " | ", text), found[0]
             question.terms[spellings[spelling]] = term = glossary.terms[spellings[spelling]]
             question.recons |= set(term.recon)
     return text
@@ -217,7 +228,7 @@ def _take_senses(question: Question, senses: Mapping[str, set[str]], outlines: O
         tests |= {name: VOCABULARY[section][name]["test"] for name in sorted(senses[section])}
 
 
-def _take_names(question: Question, tokens: Sequence[str], keywords: set[int]) -> None:
+def _take_names(question: Question, tokens: Sequence[str], keywords: Mapping[int, str]) -> None:
     is_common = [place in keywords or token.lower() in FILLER for place, token in enumerate(tokens)]
     is_shouted = question.text.isupper() or question.text.istitle()
     openers = set(re.findall(r"(?:^|[.?!:;] )\W*(\w+)", question.text))
@@ -241,12 +252,30 @@ def _take_names(question: Question, tokens: Sequence[str], keywords: set[int]) -
             question.codes.add(name)
 
 
+def _refuse_exclusion(question: Question, text: str, tokens: Sequence[str], keywords: Mapping[int, str]) -> None:
+    """With an identifier it does no harm, since that item is given whatever else is said of it."""
+    excluding = next(
+        iter([found[0] for found in re.finditer(_EXCLUDING, text)] or _negated(question, tokens, keywords)), None
+    )
+    if excluding and all(map(str.isdigit, question.codes)):
+        raise Unclear(f"A question cannot leave things out, as {quote(excluding)} does. Which do you want to see?")
+
+
+def _negated(question: Question, tokens: Sequence[str], keywords: Mapping[int, str]) -> Iterator[str]:
+    """Each "not" that is in no phrase, with what follows it if that would narrow a total or a list of breaks."""
+    if question.task != "total" and ("breaks" not in question.topics or "why" in question.topics):
+        return
+    for start, token in enumerate(tokens):
+        if token.lower() in ("not", "without") and start not in keywords:
+            end = next((end for end in range(start + 1, len(tokens)) if tokens[end].lower() not in _LINKING), start)
+            names = question.required | (question.loose if question.task == "total" else set())
+            is_name = tokens[end].upper() in names or tokens[end] == "|"
+            if end > start and (is_name or keywords.get(end) in ("causes", "kinds", "currencies")):
+                yield " ".join(tokens[start : end + 1]).removesuffix(" |")
+
+
 def _ask_back(question: Question, text: str, glossary: Glossary, knows: Callable[[Term], bool]) -> None:
     """A word that could mean several things needs no answer where the rest of the question says which."""
-    if (excluding := re.search(_EXCLUDING, text)) and not question.codes - {
-        each.upper() for each in re.findall(r"\d+", text)
-    }:
-        raise Unclear(f"A question cannot leave things out, as {quote(excluding[0])} does. Which do you want to see?")
     is_told_apart = question.required or question.loose or question.causes or question.topics & ORDERS
     is_told_apart = is_told_apart or question.names & VOCABULARY["currencies"].keys()
     for name, term in question.terms.items():

@@ -12,7 +12,7 @@ from ..fields import IDENTIFIERS
 from ..project import Project
 from ..review.access import Person
 from ..store.views import Shelf
-from .question import CHANGED, CLEARED, MOVED, OF_BREAKS, ORDERS, Question
+from .question import CHANGED, CLEARED, MOVED, OF_BREAKS, Question
 from .relevance import LINE_WORDS, searchable, weigh
 from .shelves import Days, find_days, open_shelves
 from .sizes import last_digit
@@ -35,7 +35,10 @@ _ORDERS = {
 
 
 class Search:
-    """What a provider is given. `database` holds only the rows and fields that `person` may see."""
+    """What a provider is given. `database` holds only the rows and fields that `person` may see.
+
+    A provider that has more than `most` answers gives one more, so that the asker is told that there is more.
+    """
 
     def __init__(self, project: Project, person: Person, question: Question, days: Mapping[str, Days], most: int):
         self.project, self.person, self.question, self.days, self.most = project, person, question, days, most
@@ -111,10 +114,7 @@ class Search:
     def nearest(self) -> list[dict[str, Any]]:
         """The breaks to give, with their verdicts. Those that are not `is_chosen` fit the question only in part."""
         question, subject, unknown = self.question, self.subject, self.unknown - self.fitting
-        is_narrowed = question.hinted or question.recons or question.limits or question.topics & ORDERS
-        is_lost = unknown & question.codes or (
-            unknown - question.sizes.keys() and not (self.is_described or is_narrowed)
-        )
+        is_lost = unknown & question.codes or (unknown - question.sizes.keys() and not self.is_described)
         if is_lost and not subject.items:
             return []
         order = [f"is_chosen desc, fit_of_kind desc, {_ORDERS[name]}" for name in _ORDERS if name in question.topics]
@@ -127,14 +127,21 @@ class Search:
             is_fresh="first_seen >= since" if question.period else "false",
             first=order[0] if order and not subject.is_specific else "fit + standing desc",
         )
-        is_named = bool(subject.has_party or (unknown and is_narrowed))
-        return self.rows(query, most=self.most, most_near=MOST_NEAR, is_named=is_named)
+        return self.rows(query, most=self.most + 1, most_near=MOST_NEAR, is_named=subject.has_party)
 
     def understood(self) -> Iterator[str]:
         question, subject = self.question, self.subject
         yield from subject.understood()
-        yield from self.recons if question.recons or (question.hinted and not subject.names) else ()
+        if question.hinted and self._hint(subject):
+            yield from self.recons
+        elif question.recons:
+            yield from self.days
         yield from () if subject.is_specific else (*question.limits, *question.kinds)
+
+    def clues(self) -> list[str]:
+        """What puts breaks in order, and leaves none out."""
+        words = (self.fitting & self.question.loose) - self.subject.narrowing()
+        return [*self.question.leanings, *sorted(word.lower() for word in words)]
 
     @property
     def is_described(self) -> bool:
@@ -214,9 +221,9 @@ class Search:
         elif "currency" in subject.places and not self.unknown and (self.question.kinds or self.question.leanings):
             yield subject.has_name(subject.places["currency"], ["currency"])
 
-    def _hint(self, subject: Subject) -> Iterator[str]:
-        if not subject.names - subject.owners - subject.places.get("currency", set()):
-            yield f"recon in {literals(self.recons)}"
+    def _hint(self, subject: Subject) -> list[str]:
+        is_placed = subject.names - subject.owners - subject.places.get("currency", set())
+        return [] if is_placed else [f"recon in {literals(self.recons)}"]
 
 
 def search_for(

@@ -3,7 +3,9 @@
 import re
 from decimal import Decimal
 
+from ..errors import quote
 from ..fields import plain
+from .glossary import Unclear
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,18})?"
 _SCALES = {"k": 3, "thousand": 3, "grand": 3, "m": 6, "mm": 6, "mn": 6, "million": 6, "bn": 9, "billion": 9}
@@ -18,7 +20,14 @@ _FIGURE = rf"(?<![\w.,/-])[$€£¥]?({NUMBER})"
 _END = r"(?![\w/-]|[.,]\d)"
 _MORE = r"over|above|exceeding|(?:more|greater|larger|bigger|longer|older) than|>"
 _LESS = r"under|below|(?:less|smaller|younger|newer) than|<"
-_LIMITS = {">": ("over", _MORE), "<": ("under", _LESS), ">=": ("at least", "at least"), "<=": ("at most", "at most")}
+_NOT = r"not? (?:(?:be|any) )?"
+#: Tried in this order, so that "no more than" is not taken for "more than".
+_LIMITS = {
+    ">=": ("at least", f"at least|>=|{_NOT}(?:{_LESS})"),
+    "<=": ("at most", f"at most|<=|{_NOT}(?:{_MORE})"),
+    ">": ("over", _MORE),
+    "<": ("under", _LESS),
+}
 _DAYS_IN = {"day": 1, "week": 7, "month": 30}
 
 
@@ -67,9 +76,16 @@ def take_limits(text: str, has_ranges: bool) -> tuple[dict[str, str], str]:
             limits[f"{word} {size:,f}{' units' * bool(found[3])}"] = f"abs({measure}) {sign} {size:f}"
         return " | "
 
+    def in_order(found: re.Match[str]) -> str:
+        least, most = sorted(found.group(1, 2), key=lambda figure: Decimal(figure.replace(",", "")))
+        return f"at least {least}{found[3] or ''} at most {most}{found[3] or ''}"
+
+    if signed := re.search(rf"(?i)(?<!\w)(?:{_MORE}|{_LESS}|at least|at most|between) ?[-−][$€£¥]?\d[\w,.]*", text):
+        raise Unclear(f"A limit is on a difference's size, so {quote(signed[0])} can have no sign. Which size?")
     text = re.sub(rf"{_FIGURE}(?:\+| or more)", r"at least \1", text)
+    text = re.sub(rf"{_FIGURE} or less", r"at most \1", text)
     if has_ranges:
-        text = re.sub(rf"(?i)between {_FIGURE} and {_FIGURE}{_END}", r"at least \1 at most \2", text)
+        text = re.sub(rf"(?i)between {_FIGURE} and {_FIGURE}{_END}( (?:day|week|month|share|unit)s)?", in_order, text)
     for sign, (word, pattern) in _LIMITS.items():
         limit = (
             rf"(?i)(?<!\w)(?:{pattern}) ?{_FIGURE}{_END}(?: (?:business )?(day|week|month)s?(?: old)?| (shares|units))?"

@@ -72,14 +72,15 @@ class Subject:
         for name, values in (each for term in self._question.terms.values() for each in term.where.items()):
             places[name] |= {value.strip().upper() for value in values}
         yield from (self.has_name(places[name], [name]) for name in places if name != "currency" or not only_sure)
-        yield from (f"contains({LINE_WORDS}, ' {word} ')" for word in sorted(self._narrowing(only_sure)))
+        yield from (f"contains({LINE_WORDS}, ' {word} ')" for word in sorted(self.narrowing(only_sure)))
 
     def understood(self) -> Iterator[str]:
         yield from (f"{quote(word.lower())} as {name}" for word, name in sorted(self.read_as.items()))
-        yield from (f"owned by {owner}" for owner in sorted(self.owners))
-        yield from (f"{spoken(name)} {listed(sorted(each), 'or')}" for name, each in (self.items | self.places).items())
-        yield from (f"a figure of {size}" for size in sorted(self.sizes))
-        yield from (f"lines that mention {word}" for word in sorted(self._narrowing()))
+        yield from (f"owned by {owner}" for owner in sorted(self.owners) if not self.is_specific)
+        named = self.items or self.places  # as in `tests`, an item is wanted wherever it is
+        yield from (f"{spoken(name)} {listed(sorted(each), 'or')}" for name, each in named.items())
+        yield from (f"a figure of {size}" for size in sorted(self.sizes) if not self.items)
+        yield from (f"lines that mention {word}" for word in sorted(self.narrowing()))
 
     def has_name(self, names: Collection[str], fields: Iterable[str]) -> str:
         wanted = ", ".join(map(literal, sorted(names))) or "null"
@@ -103,7 +104,7 @@ class Subject:
                 self.proper |= {spelt} if is_proper else set()
                 self.read_as |= {word: spelt} if word != spelt else {}
 
-    def _narrowing(self, only_sure: bool = False) -> set[str]:
+    def narrowing(self, only_sure: bool = False) -> set[str]:
         """An ordinary word narrows the search only where no name does."""
         return set() if self.is_specific else self.proper if only_sure or self.is_named else self.mentions
 

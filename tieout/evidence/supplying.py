@@ -20,7 +20,7 @@ from .glossary import Task, Unclear, load_glossary
 from .periods import Span
 from .providers import leading, route
 from .providers.texts import knows
-from .question import LONGEST_QUESTION, read_question
+from .question import CLEARED, LONGEST_QUESTION, read_question
 from .ranking import WEIGHTS, Found, rank
 from .search import Search, search_for
 from .shelves import published_days
@@ -175,7 +175,10 @@ def _fill(supplied: Supply, text: str, context: Context, answer: bool) -> dict[s
         supplied += (each.evidence.model_copy(update={"retrieved_at": now}) for each in ranked)
         _describe(supplied, search)
         if question.period and not search.question.period:
-            supplied.notes.append(f"“{str(question.period).capitalize()}” is read as the item's own date.")
+            supplied.notes.append(
+                f"Nothing that was reported {question.period} fits. In case that is the item's own date, "
+                "these are from other days."
+            )
         if len({each.evidence.canonical_ref for each in found}) > len(ranked):
             supplied.notes.append(f"These are the best {len(ranked)}, and there is more.")
         if answer and supplied and project.settings.model:
@@ -201,10 +204,14 @@ def _fill(supplied: Supply, text: str, context: Context, answer: bool) -> dict[s
 def _describe(supplied: Supply, search: Search) -> None:
     """Say how the question was read, so that a misreading can be seen."""
     question, understood, notes = search.question, supplied.understood, supplied.notes
-    understood += [name for name, term in question.terms.items() if not term.one_of and knows(search.person, term)]
+    understood += [
+        name if knows(search.person, term) else question.typed[name]
+        for name, term in question.terms.items()
+        if not term.one_of
+    ]
     understood += [f"{quote(word)} as {quote(keyword)}" for word, keyword in sorted(question.respelt.items())]
     understood += search.understood() if search.has_looked else ()
-    understood.append(str(question.period or ("any day" if search.has_looked_back else "the newest published day")))
+    understood.append(_days_read(search))
     if not supplied:
         notes.append(NOTHING if search.days or not question.period else f"No day is published {question.period}.")
     if any(each.canonical_ref.startswith("break:") for each in supplied) and not search.has_chosen:
@@ -223,3 +230,13 @@ def _describe(supplied: Supply, search: Search) -> None:
             notes.append("To search the descriptions of lines that matched over a month ago, name their day.")
         if supplied and (unread := question.loose - search.subject.words - search.fitting):
             notes.append(f"Left out, as not understood: {', '.join(quote(word.lower()) for word in sorted(unread))}.")
+        if any(each.canonical_ref.startswith("total:") for each in supplied) and (clues := search.clues()):
+            notes.append(f"The totals are not narrowed by {listed(map(quote, clues), 'or')}.")
+
+
+def _days_read(search: Search) -> str:
+    if search.question.period or search.has_looked_back:
+        return str(search.question.period or "any day")
+    before = max((len(days.before) for days in search.days.values()), default=0)
+    is_of_gone = before > 1 and CLEARED in search.question.kinds
+    return f"the {before} newest published days" if is_of_gone else "the newest published day"

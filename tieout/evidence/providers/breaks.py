@@ -45,7 +45,7 @@ def decisions(search: Search) -> Iterator[Evidence]:
         for (body,) in search.project.store.records.rows(query)
         for name in (shown["break_id"] for shown in body["breaks"])
         if (body["recon"], name) in chosen
-    ][: search.most]
+    ][: search.most + 1]
     lines = lines_of(search, [name for _, name in taken])
     for place, (body, name) in enumerate(taken):
         content = {"break_id": name, "decision": body["action"], "person": body["by"]["name"], "at": body["at"][:10]}

@@ -26,7 +26,7 @@ def totals(search: Search) -> Iterator[Evidence]:
     """Added up after the asker's scope is applied, so a total never holds a row that they could not see."""
     if search.unknown:
         return
-    found = search.rows(sql("tieout.evidence", "totals"), most=search.most, cited=MOST_CITED)
+    found = search.rows(sql("tieout.evidence", "totals"), most=search.most + 1, cited=MOST_CITED)
     lines = lines_of(search, [name for row in found for name in row["largest"]])
     for place, row in enumerate(found):
         recon, currency, days = row["recon"], row["currency"], search.days[row["recon"]]
@@ -39,6 +39,7 @@ def totals(search: Search) -> Iterator[Evidence]:
             "material": f"{row['material']:,}",
             "proved": f"{row['proved']:,}",
             "oldest_open_since": row["oldest"],
+            "no_longer_reported": f"{gone:,}" if (gone := row["reported"] - row["open"]) else None,
             "reported_in_period": f"{row['reported']:,}" if len(days.asked) > 1 else None,
         }
         cited = tuple(cite(line) for name in row["largest"] for line in lines[recon, name][:1])
@@ -58,7 +59,7 @@ def lines(search: Search) -> Iterator[Evidence]:
     rounded = () if search.subject.is_specific else search.unknown
     near = [f"({is_near(question.sizes[name], question.rounded[name], ['amount'])})" for name in rounded]
     query = sql("tieout.evidence", "lines", asked=" and ".join([search.line_test(), *near]), fit=fit)
-    found = search.rows(query, most=search.most, held=held)
+    found = search.rows(query, most=search.most + 1, held=held)
     for place, line in enumerate(line for line in found if line["place"]):
         recon, days = line["recon"], search.days[line["recon"]]
         group = [each for each in found if all(each[name] == line[name] for name in ("recon", "date", "group_id"))]
@@ -87,15 +88,19 @@ def balances(search: Search) -> Iterator[Evidence]:
     names = search.question.names | {name.upper() for name in accounts}
     found = search.rows("from balances order by recon, account, currency, side")
     found = [row for row in found if row["date"] == search.days[row["recon"]].last]
+    found = [row for row in found if "account" not in search.person.masked(row["recon"])]  # or any two would clash
     hinted = [row for row in found if row["recon"] in search.recons or names & {str(row["account"]).upper()}]
     found = found if not hinted and "balances" in search.question.topics else hinted
     known = {str(row[name]).upper() for row in found for name in ("account", "currency")}
-    for name in ("account", "currency"):
-        wanted = names & {str(row[name]).upper() for row in found}
-        if wanted or (name == "account" and (accounts or search.question.required - known)):
-            found = [row for row in found if str(row[name]).upper() in wanted]
+    currencies = names & {
+        *(row["currency"] for row in found),
+        *search.question.required & VOCABULARY["currencies"].keys(),
+    }
+    if accounts or search.question.required - known or names & {str(row["account"]).upper() for row in found}:
+        found = [row for row in found if str(row["account"]).upper() in names]
+    found = [row for row in found if row["currency"] in currencies or not currencies]
     end = "opening" if "opening" in search.question.topics else "closing"
-    for row in [row for row in found if row[end] is not None][: 2 * search.most]:
+    for row in [row for row in found if row[end] is not None][: 2 * search.most + 1]:
         recon, days, account = row["recon"], search.days[row["recon"]], row["account"]
         hashes = {file.path: file.sha256 for file in days.revision.pins.side(row["side"]).files}
         question = f"balance:{recon}:{fingerprint([account, row['currency']])[:8]}:{row['date']}"
@@ -110,7 +115,7 @@ def balances(search: Search) -> Iterator[Evidence]:
             recon=recon,
             as_of=row["date"],
             relevance=fading(days.outline[row["side"]]["name"] not in search.question.sides),
-            citations=(Citation(path=row["path"], sha256=hashes.get(row["path"])),),
+            citations=(cite({"path": row["path"], "sha256": hashes.get(row["path"])}),),
         )
 
 
@@ -128,7 +133,7 @@ def _matched(search: Search, none_open: bool) -> Iterator[Evidence]:
             share = Decimal(10_000 * row["matched"] // row["lines"]).scaleb(-2)
             content = {"breaks_that_fit": "0" if none_open else None}
             content |= {"lines": f"{row['lines']:,}", "matched": f"{row['matched']:,}", "match_rate": f"{share}%"}
-            cited = tuple(Citation(**file) for file in row["first_file"])
+            cited = tuple(map(cite, row["first_file"]))
             yield _metric(search, row["recon"], f"matched:{row['recon']}", content, cited, fading(3 * is_beside_breaks))
 
 

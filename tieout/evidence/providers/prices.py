@@ -5,10 +5,10 @@ from contextlib import closing
 
 from ...database import literals, rows, sql
 from ...model import fingerprint
-from ...tracing.evidence import Citation, Evidence
+from ...tracing.evidence import Evidence
 from ..search import Search
 from ..shelves import open_shelves
-from .records import MOST_CITED, amount, filled, is_label, quotient
+from .records import MOST_CITED, amount, cite, filled, is_label, quotient
 
 
 def prices(search: Search) -> Iterator[Evidence]:
@@ -36,5 +36,5 @@ def prices(search: Search) -> Iterator[Evidence]:
             canonical_ref=question,
             recon=recon,
             as_of=row["date"],
-            citations=tuple(Citation(**place) for place in row["places"]),
+            citations=tuple(map(cite, row["places"])),
         )

@@ -13,6 +13,8 @@ from ..shelves import Days
 Row = Mapping[str, Any]
 Fetch = Callable[[Search], Iterable[Evidence]]
 MOST_CITED = 6
+#: Masking an entity or an account hides the names of files too. The hash still leads to the row.
+MASKED_FILE = "(a file whose name is masked)"
 
 
 def fading(place: float) -> float:
@@ -21,7 +23,7 @@ def fading(place: float) -> float:
 
 
 def cite(line: Row) -> Citation:
-    return Citation(path=line["path"], sha256=line["sha256"], row_number=line["row_number"])
+    return Citation(path=line["path"] or MASKED_FILE, sha256=line["sha256"], row_number=line.get("row_number"))
 
 
 def amount(figure: Decimal | None, currency: str | None) -> str | None:

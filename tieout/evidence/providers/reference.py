@@ -54,7 +54,7 @@ def documents(search: Search) -> Iterator[Evidence]:
             if names & {(name or "").upper() for name in (fact.reference, fact.security, fact.account, fact.currency)}
             or ("documents" in search.question.topics and not search.question.required)
         ]
-        for place, fact in enumerate(fitting[: search.most]):
+        for place, fact in enumerate(fitting[: search.most + 1]):
             yield _read(fact, recon, days.outline["base_currency"]).model_copy(update={"relevance": fading(place)})
 
 
