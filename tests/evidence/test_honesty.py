@@ -103,6 +103,8 @@ def test_a_term_that_narrows_a_total_is_shown_as_typed_to_a_role_that_may_not_re
         ("How many breaks without a fee?", "as “without a fee” does"),
         ("Which breaks are not with Millbrook?", "as “not with Millbrook” does"),
         ("how many are not vistapay's", "as “not vistapay” does"),
+        ("How many breaks with no fee?", "as “no fee” does"),
+        ("How many material or overdue breaks?", "cannot be of “material or overdue”"),
         ("How many breaks under -500?", "can have no sign"),
         ("What broke on Monday 3 March?", "2026-03-03 is a Tuesday"),
     ],
@@ -130,6 +132,10 @@ def test_a_limit_is_read_the_right_way_round(shops, limit, wanted):
 
 def test_read_as_names_nothing_that_was_not_applied(shops):
     assert ask(shops, "Is A-1 in account 4100?").understood == ["reference A-1", "the newest published day"]
+
+
+def test_read_as_does_not_claim_days_that_were_not_opened(shops):
+    assert ask(shops, "What happened to A-4?").understood[-1] == "the newest days that have it"
 
 
 def test_a_total_says_which_words_did_not_narrow_it(shops):

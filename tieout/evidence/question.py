@@ -151,6 +151,7 @@ def read_question(
     question.undefined = {word.upper() for found in re.findall(_NAMING, rest) for word in found} & question.loose
     question.required, question.loose = question.required | question.undefined, question.loose - question.undefined
     _refuse_exclusion(question, rest, tokens, keywords)
+    _refuse_either(question, tokens, keywords)
     _ask_back(question, rest, glossary, knows)
     return question
 
@@ -265,13 +266,23 @@ def _negated(question: Question, tokens: Sequence[str], keywords: Mapping[int, s
     """Each "not" that is in no phrase, with what follows it if that would narrow a total or a list of breaks."""
     if question.task != "total" and ("breaks" not in question.topics or "why" in question.topics):
         return
+    negations = ("not", "without", "no") if question.task == "total" else ("not", "without")
     for start, token in enumerate(tokens):
-        if token.lower() in ("not", "without") and start not in keywords:
+        if token.lower() in negations and start not in keywords:
             end = next((end for end in range(start + 1, len(tokens)) if tokens[end].lower() not in _LINKING), start)
             names = question.required | (question.loose if question.task == "total" else set())
             is_name = tokens[end].upper() in names or tokens[end] == "|"
             if end > start and (is_name or keywords.get(end) in ("causes", "kinds", "currencies")):
                 yield " ".join(tokens[start : end + 1]).removesuffix(" |")
+
+
+def _refuse_either(question: Question, tokens: Sequence[str], keywords: Mapping[int, str]) -> None:
+    """A total counts the breaks that are of every kind. Only causes can be alternatives."""
+    for place, token in enumerate(tokens if question.task == "total" and len(question.kinds) > 1 else ()):
+        beside = {keywords.get(place - 1), keywords.get(place + 1)}
+        if token.lower() == "or" and beside in ({"kinds"}, {"kinds", "causes"}):
+            either = quote(" ".join(tokens[place - 1 : place + 2]))
+            raise Unclear(f"A total cannot be of {either}. Which do you want first?")
 
 
 def _ask_back(question: Question, text: str, glossary: Glossary, knows: Callable[[Term], bool]) -> None:

@@ -25,6 +25,7 @@ MOST_NEAR = 3
 RECENT_DAYS = 10
 #: How far before the last day in question the free text of matched lines, or a name in lower case, is sought.
 FREE_TEXT_REACH = timedelta(days=31)
+_DATED = "dated"
 _DATES = ("first_seen", "expected_clear_date")
 _ORDERS = {
     "oldest": "first_seen",
@@ -141,7 +142,7 @@ class Search:
     def clues(self) -> list[str]:
         """What puts breaks in order, and leaves none out."""
         words = (self.fitting & self.question.loose) - self.subject.narrowing()
-        return [*self.question.leanings, *sorted(word.lower() for word in words)]
+        return sorted({*self.question.leanings, *map(str.lower, words)} - {_DATED})
 
     @property
     def is_described(self) -> bool:
@@ -236,7 +237,7 @@ def search_for(
     first, last, _ = question.period
     dated = " or ".join(f"{day} between '{first}' and '{last}'" for day in _DATES)
     undated = replace(
-        question, period=None, leanings=question.leanings | {"dated": f"{dated} or contains(text, '{last}')"}
+        question, period=None, leanings=question.leanings | {_DATED: f"{dated} or contains(text, '{last}')"}
     )
     other = search_for(project, person, undated, published, most)
     has_hit = other.days and (

@@ -236,7 +236,7 @@ def _describe(supplied: Supply, search: Search) -> None:
 
 def _days_read(search: Search) -> str:
     if search.question.period or search.has_looked_back:
-        return str(search.question.period or "any day")
+        return str(search.question.period or "the newest days that have it")
     before = max((len(days.before) for days in search.days.values()), default=0)
     is_of_gone = before > 1 and CLEARED in search.question.kinds
     return f"the {before} newest published days" if is_of_gone else "the newest published day"
