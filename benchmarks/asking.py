@@ -1,9 +1,11 @@
-"""How long `tieout ask` takes over a year of published days, from a fresh process and with no model.
+"""How long `tieout ask` takes over a year of published days, from a fresh process and with no model; and how long
+the tools of a running `tieout mcp` take.
 
 python benchmarks/asking.py [--days 250] [--lines 2000] [--keep DIR]
 """
 
 import argparse
+import asyncio
 import compileall
 import json
 import os
@@ -16,6 +18,8 @@ import tempfile
 import time
 from datetime import date, timedelta
 from pathlib import Path
+
+from mcp import Client, StdioServerParameters
 
 import tieout
 from tieout.days.history import History
@@ -69,6 +73,27 @@ def timed(root: Path, arguments: tuple[str, ...]) -> tuple[float, float, int]:
     return seconds, cpu, len(json.loads(printed)["evidence"])
 
 
+async def time_server(root: Path, questions: list[str]) -> None:
+    """As a client sees it. The first piece of each answer is followed to its rows."""
+
+    async def call(tool: str, **arguments: object) -> tuple[float, dict]:
+        seconds = []
+        for _ in range(1 + RUNS):
+            started = time.perf_counter()
+            result = await client.call_tool(tool, arguments)
+            seconds.append(time.perf_counter() - started)
+            assert not result.is_error, result.content
+        return statistics.median(seconds[1:]), result.structured_content
+
+    server = StdioServerParameters(command=sys.executable, args=["-m", "tieout.cli", "--project", str(root), "mcp"])
+    async with Client(server) as client:
+        print("Through a running MCP server, wall s.\n    ask  open_citation")
+        for question in questions:
+            asking, found = await call("ask", question=question)
+            opening = found["evidence"] and f"{(await call('open_citation', entry=found['entry'], number=1))[0]:.2f}"
+            print(f"{asking:7.2f}{opening or '':>15}  {question}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=250)
@@ -100,6 +125,7 @@ def main() -> None:
             first = timed(root, arguments)[1]
             wall, cpu, found = map(statistics.median, zip(*(timed(root, arguments) for _ in range(RUNS)), strict=True))
             print(f"{wall:7.2f}{cpu:7.2f}{first:13.2f}{found:7}  {' '.join(arguments)}", flush=True)
+        asyncio.run(time_server(root, [question for question, *options in questions if not options]))
 
 
 if __name__ == "__main__":
