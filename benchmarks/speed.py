@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -28,11 +29,12 @@ TIEOUT = [sys.executable, "-m", "tieout.cli"]
 DAY = str(FIRST_DAY)
 
 
-@dataclass
+@dataclass(order=True)
 class Timed:
     seconds: float
     gib: float
     said: str
+    stages: dict | None = None
 
     def __str__(self):
         return f"{self.seconds:.2f} s, {self.gib:.2f} GiB"
@@ -59,11 +61,12 @@ def rows(project, query):
 def fresh_run(project):
     for made in (".tieout", "out"):
         shutil.rmtree(project / made, ignore_errors=True)
+    os.sync()
     return tieout(project, "run", DAY)
 
 
 def best(repeats, measure):
-    return min((measure() for _ in range(repeats)), key=lambda result: result.seconds)
+    return min(measure() for _ in range(repeats))
 
 
 def made_up(project, lines, options):
@@ -75,23 +78,39 @@ def made_up(project, lines, options):
     return [str(project / f"inbox/{side}/{DAY}.csv") for side in ("left", "right")]
 
 
+def whole_day(project):
+    """A fresh run, and the seconds of each of its stages."""
+    run = fresh_run(project)
+    stages = rows(project, "select action[7:], elapsed_ms / 1000 from journal where action like 'stage %'")
+    run.stages = {stage: float(seconds) for stage, seconds in stages}
+    return run
+
+
+def show(lines, ours):
+    print(f"{lines:,} lines a side\n  Tieout: {ours}\n    {ours.said.splitlines()[0]}\n    stages: {ours.stages}")
+
+
 def large(project, lines, options):
-    files = made_up(project, lines, options)
-    ours = best(options.repeats, lambda: fresh_run(project))
-    stages = dict(rows(project, "select action[7:], elapsed_ms / 1000 from journal where action like 'stage %'"))
-    print(f"{lines:,} lines a side\n  Tieout: {ours}\n    {ours.said.splitlines()[0]}\n    stages: {stages}")
-    return files, ours, float(stages["reconcile"])
+    made_up(project, lines, options)
+    show(lines, best(options.repeats, lambda: whole_day(project)))
 
 
 def peers(project, lines, options):
-    files, ours, reconciling = large(project, lines, options)
+    """The contenders take turns, so that a slow minute of the machine slows them all."""
+    files, runs = made_up(project, lines, options), defaultdict(list)
+    for _ in range(options.repeats):
+        runs["Tieout"].append(whole_day(project))
+        for peer in options.only:
+            os.sync()
+            runs[peer].append(timed([options.peers, str(HERE / "peers.py"), peer, *files, str(project)], project))
+    ours = min(runs["Tieout"])
+    show(lines, ours)
     for peer in options.only:
-        command = [options.peers, str(HERE / "peers.py"), peer, *files, str(project)]
-        theirs = best(options.repeats, lambda command=command: timed(command, project))
+        theirs = min(runs[peer])
         comparing = float(theirs.said)
         ratios = f"time {ours.seconds / theirs.seconds:.2f}, memory {ours.gib / theirs.gib:.2f}"
         print(f"  {peer}: {theirs}, comparing {comparing:.2f} s")
-        print(f"    Tieout over it: {ratios}, reconcile over comparing {reconciling / comparing:.2f}")
+        print(f"    Tieout over it: {ratios}, reconcile over comparing {ours.stages['reconcile'] / comparing:.2f}")
 
 
 def days(project, count, options):
