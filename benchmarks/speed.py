@@ -1,7 +1,7 @@
 """Times whole `tieout` processes, beside bare diffs of the same files.
 
 python benchmarks/speed.py peers 1000000 10000000 --peers PYTHON   # PYTHON has datacompy, polars and duckdb
-python benchmarks/speed.py large 10000000 30000000                 # Tieout alone
+python benchmarks/speed.py large 10000000 30000000 --cap 4         # Tieout alone
 python benchmarks/speed.py days 250                                # 1,000-line days: one, then a backfill
 python benchmarks/speed.py commands 1000000 [--every 1]            # each command; with 1, every line breaks
 """
@@ -11,6 +11,7 @@ import compileall
 import csv
 import io
 import os
+import resource
 import shlex
 import shutil
 import subprocess
@@ -70,10 +71,11 @@ def best(repeats, measure):
 
 
 def made_up(project, lines, options):
-    """In a process of its own, since a child's peak memory starts from its parent's."""
+    """In a process of its own with no cap, since a child's peak memory starts from its parent's."""
     write_rules(project)
     call = f"write_day(Path({str(project)!r}), FIRST_DAY, {lines}, {options.seed}, {options.every})"
-    timed([sys.executable, "-c", f"from ledgers import *; {call}"], HERE)
+    uncapped = "import resource as r; r.setrlimit(r.RLIMIT_DATA, (r.RLIM_INFINITY, r.RLIM_INFINITY))"
+    timed([sys.executable, "-c", f"{uncapped}; from ledgers import *; {call}"], HERE)
     os.sync()
     return [str(project / f"inbox/{side}/{DAY}.csv") for side in ("left", "right")]
 
@@ -170,7 +172,10 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--every", type=int, default=200, help="one line in this many breaks")
     parser.add_argument("--open-for", type=int, default=5, help="days after which a small day's breaks are corrected")
+    parser.add_argument("--cap", type=int, help="GiB that a process may allocate, whether it uses them or not")
     options = parser.parse_args()
+    if options.cap:
+        resource.setrlimit(resource.RLIMIT_DATA, (options.cap << 30, resource.RLIM_INFINITY))
     for package in ("tieout", "pipelines", "assets", "checks", "reports"):
         compileall.compile_dir(HERE.parent / package, quiet=1)
     for size in options.sizes:

@@ -10,6 +10,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 200_000
 def start() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 20, 20)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here multiplies matrices, and its idle threads spin
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps a gigabyte that matching needs
     from ..interrupts import note_signals
     from . import main
 

@@ -4,7 +4,6 @@ On a good day that is nearly every line. One join settles them, and the full rul
 cut and nothing more: the first pass would make the same pairs.
 """
 
-import math
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import pairwise
@@ -20,8 +19,8 @@ from ..rulebook.passes import ByKey, ByTotal
 from .placements import SLICE_LINES, Lines
 from .workspace import Workspace, columns
 
-#: About what the default memory holds. Reading the left side again for each such part costs less than spilling.
-LINES_A_JOIN = 10_500_000
+#: The default memory holds half as many again. Reading the left side once for each part costs less than spilling.
+LINES_A_JOIN = 7_500_000
 
 
 def plain_pairs(work: Workspace, left_lines: int, right_lines: int) -> Iterator[tuple[Lines, Lines]]:
@@ -40,7 +39,8 @@ def plain_pairs(work: Workspace, left_lines: int, right_lines: int) -> Iterator[
     fragments = {"key": key, "agree": " and ".join(agree)} | {f"first_{side}": str(FIRST_LINE[side]) for side in SIDES}
 
     def meetings(*conditions: str) -> Generator[pa.RecordBatch, None, None]:
-        ends = np.linspace(0, right_lines, math.ceil(right_lines / LINES_A_JOIN) + 1, dtype=int) + FIRST_LINE["right"]
+        parts = max(round(right_lines / LINES_A_JOIN), 1)
+        ends = np.linspace(0, right_lines, parts + 1, dtype=int) + FIRST_LINE["right"]
         for first, end in pairwise(ends):
             taking_part = " and ".join([*conditions, f"line >= {first} and line < {end}"])
             with work.query("plain_pairs", right_takes_part=taking_part, **fragments).to_arrow_reader(
