@@ -2,6 +2,7 @@ from pathlib import Path
 
 from books import MON, TUE, Books
 
+from tieout.audit.trail import Question, source_rows
 from tieout.database import connect
 
 
@@ -32,3 +33,12 @@ def test_an_object_that_another_login_owns_can_be_stored_again(books, monkeypatc
     name = objects.keep_bytes(b"rules")
     monkeypatch.setattr(Path, "touch", not_the_owner)
     assert objects.keep_bytes(b"rules") == name and objects.read(name) == b"rules"
+
+
+def test_a_folder_named_like_a_column_does_not_show_in_a_breaks_trail(tmp_path):
+    books = Books(tmp_path / "reference=Z")
+    books.rules()
+    books.day(MON, "G1,A,50", "")
+    books.publish(MON)
+    [line] = source_rows(books.project.store, Question(break_id=books.one("select break_id from breaks")))
+    assert line["reference"] == "A"

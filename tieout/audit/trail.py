@@ -51,7 +51,8 @@ def source_rows(store: Store, question: Question) -> list[dict[str, Any]]:
     found = store.records.rows(sa.select(*revisions.primary_key, table).where(*_days(revisions, question)))
     tables = {trace_id(row.recon, row.date, row.revision): row.lines for row in found}
     paths = {id_: str(store.objects.path(name)) for id_, name in tables.items() if question.trace_id in (None, id_)}
-    read = f"read_parquet({literals(set(paths.values()))}, union_by_name = true, filename = '_table')"
+    options = "union_by_name = true, hive_partitioning = false, filename = '_table'"
+    read = f"read_parquet({literals(set(paths.values()))}, {options})"
     query = (
         f"select {_OF_A_LINE}, list(trace_id order by trace_id) as reported_in "
         f"from ({no_rows(SHAPES['break_lines'])} union all by name from {read}) "
