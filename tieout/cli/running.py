@@ -18,6 +18,7 @@ from ..days.revision import Revision
 from ..errors import HumanError, Refusal
 from ..fields import SIDES
 from ..project import Project
+from ..review.words import percent
 from ..rulebook.versions import Rulebook, recon_names
 from ..rulebook.words import counted
 
@@ -87,8 +88,7 @@ def show_day(project: Project, revision: Revision, status: str) -> None:
     summary, edition = revision.outcome.summary, History(project.store, revision.recon).latest(revision, "workbook")
     breaks = counted(summary.breaks, "break")
     breaks += f" ({summary.material:,} material)" if summary.material != summary.breaks else ""
-    rate = f"{summary.match_rate * 10_000 // 1 / 100:.2f}%"
-    figures = f"{sum(summary.lines.values()):,} lines, {rate} matched, {breaks}"
+    figures = f"{sum(summary.lines.values()):,} lines, {percent(summary.match_rate)}% matched, {breaks}"
     workbook = edition.body["path"] if edition else ""
     click.echo(f"{revision.recon} {revision.date} {click.style(status, fg='green')}: {figures}. {workbook}")
     rules = rules_of(project.store.objects, revision.pins.terms)

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 
-from ..database import connect, literal, literals, sql
+from ..database import connect, literals, sql
 from ..fields import SideName, in_order
 from ..matching.by_hand import HandDecision, LineRef
 from ..matching.workspace import columns, identity
@@ -58,8 +58,7 @@ def _pairs(
 ) -> list[tuple[str, int, Decimal | None, str, int]]:
     was, now = before.pins.side(side), pins.side(side)
     old, new = _lines(objects, side, before.outcome.tables, was, now), _lines(objects, side, tables, now, was)
-    with connect() as database, objects.scratch() as folder:
-        database.execute(f"set temp_directory = {literal(folder)}")
+    with connect() as database:
         database.register(
             "named", pa.Table.from_pylist([at.model_dump(include={"sha256", "row_number"}) for at in named])
         )

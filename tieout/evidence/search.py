@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ..database import Database, literal, literals, rows, sql
-from ..fields import IDENTIFIERS
+from ..fields import DIFFERENCES, IDENTIFIERS
 from ..project import Project
 from ..review.access import Person
 from ..store.views import Shelf
@@ -16,7 +16,7 @@ from .question import CHANGED, CLEARED, MOVED, OF_BREAKS, Question
 from .relevance import LINE_WORDS, searchable, weigh
 from .shelves import Days, find_days, open_shelves
 from .sizes import last_digit
-from .subject import DIFFERENCES, Subject, has_size, is_near
+from .subject import Subject, has_size, is_near
 from .vocabulary import SHORTEST_MISSPELT, VOCABULARY
 
 #: Breaks that fit only in part are given in no later place.
@@ -105,7 +105,7 @@ class Search:
         tests += [f"contains(proved_cause, '{cause}')" for cause in question.causes]
         if question.period and all(question.period.last > each.last for each in self.days.values()):
             tests.append(f"expected_clear_date = '{question.period.last}'")
-        figures = (*DIFFERENCES, "amount", "quantity")
+        figures = (*DIFFERENCES.values(), "amount", "quantity")
         near = [is_near(size, last_digit(name), figures) for name, size in question.sizes.items()]
         tests += 2 * near  # a figure says more than a word
         words = (question.loose | question.wording | self.unknown | subject.mentions) - subject.read_as.keys()
@@ -199,9 +199,8 @@ class Search:
     def _choosing(self, subject: Subject) -> Iterator[str]:
         """An item that is named is wanted whatever its kind: "is T-42 a duplicate?" must find it if it is not."""
         question = self.question
-        of_that_size = (
-            f"break_id in (select break_id from breaks where {has_size(subject.sizes.values(), DIFFERENCES)})"
-        )
+        differs_by_it = has_size(subject.sizes.values(), DIFFERENCES.values())
+        of_that_size = f"break_id in (select break_id from breaks where {differs_by_it})"
         yield from map(_has_line, subject.tests(of_that_size))
         yield from self._hint(subject)
         if subject.is_specific:

@@ -6,14 +6,13 @@ from decimal import Decimal
 
 from ..database import NUMBER, Database, identifier, literal
 from ..errors import quote
-from ..fields import IDENTIFIERS, MEASURES, SIDES, STANDARD, plain
+from ..fields import DIFFERENCES, IDENTIFIERS, MEASURES, SIDES, STANDARD, plain
 from ..rulebook.words import listed, spoken
 from .question import Outlines, Question
 from .relevance import LINE_WORDS, searchable, spellings
 
 #: Fields that many lines share. Two values of one are alternatives, and two of these fields must both fit.
 PLACES = ("entity", "asset_class", "account", "security", "currency", "counterparty")
-DIFFERENCES = ("difference", "base_difference", "quantity_difference")
 MOST_ROUNDED = 8
 
 
@@ -123,7 +122,7 @@ class Subject:
             for value in set(found or ()) - self.names:
                 (self.places if name in PLACES else self.items)[name].add(value)
 
-        of_breaks = f"select {_sizes_among(sizes, DIFFERENCES)}, list(distinct upper(owner)) from breaks"
+        of_breaks = f"select {_sizes_among(sizes, DIFFERENCES.values())}, list(distinct upper(owner)) from breaks"
         [(differences, owners)] = database.execute(of_breaks).fetchall()
         figures, words = {*(figures or ()), *(differences or ())}, self.words
         self.sizes = {name: size for name, size in question.sizes.items() if size in figures and name not in words}
